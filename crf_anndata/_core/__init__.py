@@ -1,0 +1,1 @@
+"""The method on plain arrays; nothing here knows AnnData, pandas or R."""

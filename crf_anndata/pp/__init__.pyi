@@ -1,0 +1,2 @@
+from ._bin_pseudotime import bin_pseudotime as bin_pseudotime
+from ._normalize_counts import normalize_counts as normalize_counts
