@@ -1,0 +1,1 @@
+from .times import parse_times as parse_times
