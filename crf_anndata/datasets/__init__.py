@@ -1,0 +1,5 @@
+"""Simulated and public data sets, as genes x samples with the true class in ``obs["truth"]``."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
