@@ -1,0 +1,102 @@
+"""From a path to text or to worksheets, within the size limits."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+
+MAX_BYTES = 2 << 30
+#: Tables of numbers compress about 3-fold, and 50-fold if nearly all are zero.
+MAX_EXPANSION = 300
+_ALWAYS_UNPACKED = 32 << 20
+
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ZIP, _XLS, _HDF5 = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x89HDF"
+
+
+def is_h5ad(path: Path) -> bool:
+    """Tell by content, as for every format: many an ".xls" is text."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_HDF5)) == _HDF5
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return a file's content, unpacked."""
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Name the table inside it.")
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path.name)
+    with path.open("rb") as file:
+        content = file.read(path.stat().st_size or MAX_BYTES)  # A pipe has no size.
+    for magic, unpack in _UNPACKERS.items():
+        if content.startswith(magic):
+            limit = _unpacked_limit(content)
+            try:
+                with unpack(io.BytesIO(content)) as file:
+                    content = file.read(limit + 1)
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise ValueError(f"{path.name} is damaged ({error}). Copy it again.") from error
+            if len(content) > limit:
+                raise _too_large(path.name)
+    return content
+
+
+def to_text(content: bytes, name: str) -> str:
+    """Decode a file, with plain line ends."""
+    # A table is mostly digits, which the default threshold can take for garbled text.
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=10
+    ).best()
+    if match is None:
+        raise ValueError(
+            f"{name} is not a table in a known encoding. Save it as CSV UTF-8 or xlsx."
+        )
+    text = str(match).replace("\0", "").removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def is_workbook(content: bytes) -> bool:
+    """Tell whether this is xlsx, xls or ods."""
+    return content.startswith((_ZIP, _XLS))
+
+
+def read_worksheets(content: bytes, name: str, wanted: str | None) -> dict[str, list[list[Any]]]:
+    """Return the cells of the wanted worksheet, or else of every visible one."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        if content.startswith(_ZIP):
+            members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+            if sum(member.file_size for member in members) > _unpacked_limit(content):
+                raise _too_large(name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if wanted is not None and wanted not in book.sheet_names:
+            raise ValueError(f"{name} has no worksheet {wanted!r}. Choose from {book.sheet_names}.")
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        titles = visible if wanted is None else [wanted]
+        return {title: book.get_sheet_by_name(title).to_python() for title in titles}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"Cannot open {name} as a workbook ({error}). Unzip it, or save it as xlsx or CSV."
+        ) from error
+
+
+def _unpacked_limit(packed: bytes) -> int:
+    return min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_EXPANSION * len(packed)))
+
+
+def _too_large(name: str) -> ValueError:
+    return ValueError(
+        f"{name} is past the limit for a table: {MAX_BYTES >> 30} GiB, and {MAX_EXPANSION} times "
+        "its compressed size. Store data this large as h5ad."
+    )

@@ -1,0 +1,162 @@
+"""Find the table in a file: its separator, and its header among titles and comments."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from .numbers import GAPS, is_number
+from .words import GENE, named, time_rank
+
+MAX_COLUMNS = 10_000
+_PREVIEW_ROWS = 100
+_MAX_TITLE_LINES = 300
+_MAX_HEAD = 8 << 20
+_COMMENT = ("#", "!", "```")
+
+Rows = list[list[str]]
+
+
+def head_lines(text: str) -> list[str]:
+    """Return enough lines to hold any title, the header and a preview."""
+    lines = re.finditer(r"[^\n]*\n|[^\n]+", text)
+    head: list[str] = []
+    size = plain = 0
+    for match in lines:
+        head.append(match[0])
+        size += len(match[0])
+        plain += not _is_comment(match[0].lstrip('"')) and bool(match[0].strip(" \t\n,;"))
+        if plain > _PREVIEW_ROWS or (size > _MAX_HEAD and plain > 2):
+            break
+        if len(head) > _MAX_TITLE_LINES + _PREVIEW_ROWS and plain > 2:
+            break
+    return head
+
+
+def find_separator(lines: list[str]) -> str:
+    """Choose the separator that gives the most lines one width."""
+    plain = [line for line in lines if line.strip() and not _is_comment(line)]
+    if 2 * sum("\t" in line.strip() for line in plain) > len(plain):
+        return "\t"
+
+    def agreeing(separator: str) -> int:
+        if not any(separator in line for line in plain):
+            return 0
+        widths = Counter(len(row) for row, _ in split_lines(plain[:40], separator))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # Spaces also stand inside names, so they must agree far better to win.
+    scores = {separator: agreeing(separator) for separator in "\t;,|"} | {" ": agreeing(" ") // 3}
+    best = max(scores, key=lambda separator: scores[separator])
+    return best if scores[best] or not agreeing(" ") else " "
+
+
+def split_lines(lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Yield each row's cells, with the number of lines before it."""
+    if separator == " ":
+        lines = [line.strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    before = 0
+    try:
+        for row in reader:
+            yield [cell.strip() for cell in row], before
+            before = reader.line_num
+    except csv.Error as error:
+        raise ValueError(
+            f"Line {before + 1} is not a row of a table ({error}). Look for an unclosed quote."
+        ) from error
+
+
+def require_width(width: int) -> None:
+    """Refuse a table past the limit on columns."""
+    if width > MAX_COLUMNS:
+        raise ValueError(
+            f"The table has {width:,} columns; the limit is {MAX_COLUMNS:,}. Genes belong in rows "
+            "and samples in columns. For single cells, use pp.bin_pseudotime."
+        )
+
+
+def find_header(rows: Rows) -> int:
+    """Return the position of the first row that spans the table."""
+    if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 2:  # GCT
+        return 2
+    plain = [i for i, row in enumerate(rows) if any(row) and not _is_comment(row[0])]
+    if not plain:
+        raise ValueError("There is no table in it. Export it again.")
+    counts = sorted(_filled(rows[i]) for i in plain)
+    width = counts[len(counts) * 3 // 4]
+    wide = [i for i in plain if _filled(rows[i]) >= min(width, max(2, 0.6 * width))]
+    first = wide[0]
+    # In a narrow table, "Exported by, Lab 4" is nearly as wide as the header.
+    for later in islice(wide, 1, 12):
+        above = [rows[i] for i in wide if i < later]
+        short = all(_filled(row) <= 2 and not any(map(_names_column, row[1:])) for row in above)
+        apart = not any(rows[later - 1]) or width > 2
+        if short and apart and any(map(_names_column, rows[later])):
+            first = later
+            break
+    if first and _is_commented_header(rows[first - 1], rows[first]):
+        return first - 1
+    return first
+
+
+def join_header_rows(rows: Rows, at: int) -> tuple[list[str], int]:
+    """Return the column names and the position of the first row below them.
+
+    Names that repeat, as 0h does under both WT and KO, are joined to the row of groups above.
+    """
+    header = rows[at]
+    below = rows[at + 1] if at + 1 < len(rows) else []
+    if _repeats(header) and _is_wordy(below) and any(map(is_number, _joined(rows[at + 2 :][:5]))):
+        at += 1
+        header = below
+    elif not (at and _repeats(header) and any(rows[at - 1][1:])):
+        return header, at + 1
+    if not _repeats(header) or _is_comment(rows[at - 1][0]):
+        return header, at + 1
+    groups = [*rows[at - 1], *[""] * len(header)]
+    # A merged cell holds its text in the first of its columns.
+    spread = accumulate(["", *groups[1:]], lambda left, cell: cell or left)
+    names = [f"{group} {name}".strip() for group, name in zip(spread, header, strict=False)]
+    return [header[0] or groups[0], *names[1:]], at + 1
+
+
+def _joined(rows: Rows) -> list[str]:
+    return [cell for row in rows for cell in row[1:]]
+
+
+def _is_comment(text: str) -> bool:
+    return text.startswith(_COMMENT) or text.startswith("sep=")
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _names_column(cell: str) -> bool:
+    return len(cell) < 25 and (time_rank(cell) > 1 or named(cell, GENE))
+
+
+def _is_commented_header(comment: list[str], first: list[str]) -> bool:
+    if len(comment) != len(first) or not all(comment) or not comment[0].startswith("#"):
+        return False
+    return len(comment[0].split()) <= 3 and not any(
+        _names_column(cell) and not any(map(str.isdigit, cell)) for cell in first
+    )
+
+
+def _repeats(header: list[str]) -> bool:
+    names = header[1:]
+    while names and not names[-1]:
+        names = names[:-1]
+    return len(set(names)) < len(names)
+
+
+def _is_wordy(row: list[str]) -> bool:
+    """Tell a second row of names from a row of data."""
+    cells = [cell for cell in row[1:] if cell not in GAPS]
+    heads_genes = bool(row) and (not row[0] or row[0].lower() in GENE)
+    return len(cells) > 2 and (heads_genes or not any(map(is_number, cells)))
