@@ -119,7 +119,7 @@ def join_header_rows(rows: Rows, at: int) -> tuple[list[str], int]:
         return header, at + 1
     groups = [*rows[at - 1], *[""] * len(header)]
     # A merged cell holds its text in the first of its columns.
-    spread = accumulate(["", *groups[1:]], lambda left, cell: cell or left)
+    spread: Iterator[str] = accumulate(["", *groups[1:]], lambda left, cell: cell or left)
     names = [f"{group} {name}".strip() for group, name in zip(spread, header, strict=False)]
     return [header[0] or groups[0], *names[1:]], at + 1
 

@@ -103,6 +103,7 @@ class TextTable(Table):
         buffer.seek(offset)
         columns = range(len(self.header))
         types: dict[Any, Any] = dict.fromkeys(columns, object) | dict.fromkeys(numeric, float)
+        gaps: dict[Any, list[str]] = {column: list(GAPS) for column in numeric}
         return pd.read_csv(
             buffer,
             sep=r"\s+" if self.separator == " " else self.separator,
@@ -111,7 +112,7 @@ class TextTable(Table):
             decimal=decimal,
             skipinitialspace=self.separator != "\t",
             keep_default_na=False,
-            na_values={column: list(GAPS) for column in numeric},
+            na_values=gaps,
         )
 
     def _may_be_ragged(self, frame: pd.DataFrame, offset: int) -> bool:
@@ -175,7 +176,7 @@ def frame_table(frame: pd.DataFrame) -> FrameTable:
     positions = frame.index.dtype.kind in "iu" and frame.index.name is None and has_names
     if not positions:
         header = [cell_text(name) for name in frame.index.names] + header
-        index = frame.index.to_frame(index=False, allow_duplicates=True)
+        index = frame.index.set_names([None] * frame.index.nlevels).to_frame(index=False)
         frame = pd.concat([index, frame.reset_index(drop=True)], axis=1, ignore_index=True)
     return FrameTable(frame, header, "data frame")
 
@@ -191,7 +192,7 @@ def named_columns(table: Table, frame: pd.DataFrame) -> pd.DataFrame:
     """Name the columns, and drop blank rows and blank columns that have no name."""
     blank = (frame.isna() | frame.astype(object).eq("")).to_numpy()
     kept = [i for i, name in enumerate(table.header) if name or not blank[:, i].all()]
-    frame = frame.iloc[~blank.all(axis=1), kept].reset_index(drop=True)
+    frame = frame.take(np.flatnonzero(~blank.all(axis=1)))[kept].reset_index(drop=True)
     return frame.set_axis(distinct([table.header[i] or f"column {i + 1}" for i in kept]), axis=1)
 
 

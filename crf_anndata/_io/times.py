@@ -282,3 +282,9 @@ def _minutes_or_months(label: Label, others: set[str]) -> str:
             f"The time {label.text!r} could be in minutes or months. Write 'min' or 'months'."
         )
     return "min" if short else "months"
+
+
+def is_date_or_clock(text: str) -> bool:
+    """Tell whether the whole text is a date or a time of day."""
+    tidy = _tidy(text[:_MAX_LABEL_LENGTH])
+    return bool(_CLOCK.fullmatch(tidy) or (_DATE.fullmatch(tidy) and "_" not in tidy))

@@ -1,0 +1,163 @@
+"""Load a table's rows as gene names, numbers and annotation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .numbers import could_be_thousands, proven_mark, to_numbers
+from .report import Report
+from .table import Table, TextTable, as_text, cell_text, distinct
+from .words import GENE, ROW_NUMBER, STATISTIC, listed, named
+
+# Sums, comments, and the counters that HTSeq and STAR list among the genes.
+_NOT_A_GENE = re.compile(
+    r"(grand )?(totals?|sums?):?|# .*|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.I
+)
+_MARKS = ("#", "!", "```")
+
+
+@dataclass
+class Rows:
+    """The body of a table."""
+
+    genes: np.ndarray
+    values: np.ndarray
+    #: The other columns, as they stand in the file.
+    others: pd.DataFrame
+
+
+def gene_column(table: Table, free: Sequence[int]) -> int | None:
+    """Choose, of the columns that are not samples, the one that names the genes."""
+    filled = [i for i in free if any(row[i] for row in table.preview)]
+
+    def merit(i: int) -> tuple[bool, ...]:
+        name, text = table.header[i], i not in table.numeric
+        cells = [row[i] for row in table.preview]
+        counter = not text and (named(name, ROW_NUMBER) or not name) and _counts_up(cells)
+        says_so = named(name, GENE) and not named(name, STATISTIC | {"length", "sample"})
+        row_names = i == 0 and not name
+        distinct_cells = 2 * len(set(cells)) > len(cells)
+        return not counter and (says_so or row_names), text and distinct_cells, text, i == 0
+
+    best = max(filled, key=merit, default=None)
+    return best if best is not None and any(merit(best)) else None
+
+
+def load_rows(
+    table: Table,
+    columns: Sequence[int],
+    gene: int | None,
+    decimal: str | None,
+    report: Report,
+    skip: int = 0,
+) -> Rows:
+    """Read ``columns`` as numbers, and drop the rows that are not genes."""
+    if len(table.preview) <= skip:
+        raise ValueError("It has a header but no rows of genes. Export it again.")
+    top = (row[i] for row in table.preview[skip : skip + 20] for i in columns)
+    proven = decimal or proven_mark(top)
+    frame = table.load(columns, proven or ".", skip)
+    values = _typed_values(frame, columns)
+    unproven = isinstance(table, TextTable) and not proven
+    if unproven and values is not None and could_be_thousands(values):
+        frame, values = table.load(skip=skip), None
+    names = as_text(frame[gene]).to_numpy() if gene is not None else np.full(len(frame), "", object)
+    keep = ~_not_genes(names, table.header[gene] if gene is not None else "", report)
+    if not keep.all():
+        frame, names = frame[keep], names[keep]
+        values = None if values is None else values[keep]
+    if values is None:
+        values = _convert(frame, columns, names, table, decimal)
+    keep = ~_fillers(names, values)
+    if not keep.any():
+        raise ValueError("It has no rows of genes. Export it again.")
+    if not keep.all():
+        frame, names, values = frame[keep], names[keep], values[keep]
+    return Rows(_fill_blanks(names, report), values, _others(table, frame, {*columns, gene}))
+
+
+def _counts_up(cells: list[str]) -> bool:
+    return all(cell.isdecimal() for cell in cells) and cells == sorted(cells, key=int)
+
+
+def _typed_values(frame: pd.DataFrame, columns: Sequence[int]) -> np.ndarray | None:
+    if any(dtype.kind not in "iuf" for dtype in frame.dtypes.iloc[list(columns)]):
+        return None
+    values = np.empty((len(columns), len(frame)))
+    for row, column in zip(values, columns, strict=True):
+        row[:] = frame[column].to_numpy(dtype=float)
+    return values.T
+
+
+def _convert(
+    frame: pd.DataFrame,
+    columns: Sequence[int],
+    names: np.ndarray,
+    table: Table,
+    decimal: str | None,
+) -> np.ndarray:
+    """Read cell by cell. Cells that are numbers already, as in a workbook, stay as they are."""
+    cells = frame[list(columns)].to_numpy(dtype=object).ravel()
+    values = np.empty(len(cells))
+    if isinstance(table, TextTable):
+        text = np.ones(len(cells), dtype=bool)
+    else:
+        kinds = (float, int, np.number)
+        text = np.array([type(cell) is bool or not isinstance(cell, kinds) for cell in cells], bool)
+        values[~text] = cells[~text]
+        cells = cells.copy()
+        cells[text] = [cell_text(cell) for cell in cells[text]]
+
+    def where(position: int) -> str:
+        row, column = divmod(int(np.flatnonzero(text)[position]), len(columns))
+        return f"gene {names[row][:60]!r}, column {table.header[columns[column]]!r}"
+
+    values[text] = to_numbers(cells[text], decimal, where)
+    return values.reshape(len(frame), len(columns))
+
+
+def _not_genes(names: np.ndarray, heading: str, report: Report) -> np.ndarray:
+    # Such rows stand at the ends, but for a header repeated by pasting two tables together.
+    found = names == heading if heading else np.zeros(len(names), dtype=bool)
+    ends = {*range(min(4, len(names))), *range(max(0, len(names) - 8), len(names))}
+    for row in ends:
+        found[row] |= bool(_NOT_A_GENE.fullmatch(names[row]))
+    if found.any():
+        report.note(f"Rows that are not genes were left out: {listed(names[found])}.")
+    return found
+
+
+def _fillers(names: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Find rows with no values that are blank, comments or a footnote."""
+    found = np.isnan(values[:, 0])
+    found[found] = np.isnan(values[found]).all(axis=1)
+    footnote = np.logical_and.accumulate(found[::-1])[::-1]
+    found[found] = [
+        not name or name.startswith(_MARKS) or (last and len(name.split()) > 2)
+        for name, last in zip(names[found], footnote[found], strict=True)
+    ]
+    return found
+
+
+def _fill_blanks(names: np.ndarray, report: Report) -> np.ndarray:
+    blank = np.flatnonzero(names == "")
+    if len(blank):
+        names = names.copy()
+        names[blank] = [f"row {row + 1}" for row in blank]
+        report.note(f"Genes with no name are named by their row: {listed(names[blank], 3)}.")
+    return names
+
+
+def _others(table: Table, frame: pd.DataFrame, used: set[int | None]) -> pd.DataFrame:
+    kept = [
+        i
+        for i, name in enumerate(table.header)
+        if i not in used and (name or as_text(frame[i]).any())
+    ]
+    names = distinct([table.header[i] or f"column {i + 1}" for i in kept])
+    return frame[kept].set_axis(names, axis=1).reset_index(drop=True)
