@@ -1,4 +1,4 @@
 from .read import from_dataframe as from_dataframe
 from .read import read_table as read_table
-from .table import read_frame as read_frame
+from .sources import read_frame as read_frame
 from .times import parse_times as parse_times

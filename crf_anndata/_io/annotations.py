@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import pandas as pd
 
+from .cells import as_text, distinct
 from .numbers import GAPS, is_number, proven_mark
-from .table import as_text, distinct
 
 
 def storable(frame: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +12,10 @@ import pandas as pd
 
 from . import factors
 from .annotations import storable
+from .cells import as_text, distinct
 from .headers import Name, split_names
-from .labels import NO_CONDITION, conditions_and_replicates
+from .labels import NO_CONDITION, categorical, conditions_and_replicates, spelled_alike
 from .report import Report
-from .table import as_text, distinct
 from .times import parse_times
 from .words import FACTOR, listed, named
 
@@ -34,12 +35,17 @@ class Choices:
 
 
 def design(
-    names: Sequence[str], sheet: pd.DataFrame, choices: Choices, report: Report
+    names: Sequence[str],
+    sheet: pd.DataFrame,
+    choices: Choices,
+    report: Report,
+    *,
+    read_names: bool = True,
 ) -> tuple[pd.DataFrame, str]:
     """Return ``var`` and the unit of time. ``sheet`` has a row for each name, and any columns."""
     sheet = sheet.set_axis(distinct(names))
-    parts = split_names(names)
-    source = _time_source(sheet, choices)
+    parts = split_names(names) if read_names else [Name("", "", "", "")] * len(names)
+    source = _time_source(sheet, parts, choices)
     if source is None and choices.times is None:
         parts = _timed_parts(parts, sheet, report)
     times, unit = _times(parts, sheet, source, choices)
@@ -47,10 +53,9 @@ def design(
     conditions, replicates, used = _groups(parts, rest, times, choices, report)
     var = pd.DataFrame({"time": times}, index=sheet.index)
     if len(set(conditions)) > 1:
-        conditions = [condition or NO_CONDITION for condition in conditions]
-        var["condition"] = pd.Categorical(conditions, categories=list(dict.fromkeys(conditions)))
+        var["condition"] = categorical([condition or NO_CONDITION for condition in conditions])
     if any(replicates):
-        var["replicate"] = pd.Categorical([replicate or None for replicate in replicates])
+        var["replicate"] = categorical(replicates)
     # A column that was not chosen must not pass for the one that was.
     reserved = {"time", "condition", "replicate"}
     copied = [name for name in (source or "", *used) if name.lower() in var]
@@ -61,10 +66,14 @@ def design(
     return pd.concat([var, storable(kept)], axis=1), unit
 
 
-def _time_source(sheet: pd.DataFrame, choices: Choices) -> str | None:
+def _time_source(sheet: pd.DataFrame, parts: list[Name], choices: Choices) -> str | None:
     if choices.time is not None:
         return factors.find_column(sheet, choices.time, "time")
-    return factors.time_column(sheet) if choices.times is None else None
+    if choices.times is not None:
+        return None
+    if all(part.time for part in parts):
+        sheet = sheet[[name for name in sheet.columns if not factors.may_be_covariate(name)]]
+    return factors.time_column(sheet)
 
 
 def _timed_parts(parts: list[Name], sheet: pd.DataFrame, report: Report) -> list[Name]:
@@ -124,10 +133,10 @@ def _groups(
     if guess:
         conditions = factors.conditions_within_groups(sheet, times)
     from_names, replicates = _from_names(parts, times, strict=guess and sheet.columns.empty)
-    if guess and not conditions:
+    if guess and from_names and not conditions and not factors.are_technical(from_names, sheet):
         conditions = from_names
     if replicate:
-        replicates = as_text(sheet[replicate]).tolist()
+        replicates = spelled_alike(sheet[replicate]).tolist()
     if len(set(conditions)) > 1:
         origin = f"the columns {listed(columns)}" if columns else "the samples' names or labels"
         found = dict.fromkeys(condition or NO_CONDITION for condition in conditions)
@@ -147,9 +156,18 @@ def _from_names(parts: list[Name], times: np.ndarray, strict: bool) -> tuple[lis
         if strict and all(part.time for part in parts):
             raise
         return [], [part.replicate for part in parts]
+    if not all(part.time for part in parts):
+        replicates = [part.replicate for part in parts]
+        conditions = _without_stages(conditions, times)
     # Labels that never span two times name samples or stages, and not series.
     if len(set(zip(conditions, times, strict=True))) == len(set(conditions)):
         conditions = []
-    if not all(part.time for part in parts):
-        replicates = [part.replicate for part in parts]
     return conditions, replicates
+
+
+def _without_stages(labels: list[str], times: np.ndarray) -> list[str]:
+    """Reduce ``wt_early`` to ``wt``, by dropping the words that belong to one time."""
+    split = [label.split("_") for label in labels]
+    pairs = {(word, time) for each, time in zip(split, times, strict=True) for word in each}
+    spans = Counter(word for word, _ in pairs)
+    return ["_".join(word for word in each if spans[word] > 1) for each in split]

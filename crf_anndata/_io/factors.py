@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from .cells import as_text
 from .headers import split_names
-from .labels import NO_CONDITION, conditions_and_replicates, one_spelling
+from .labels import NO_CONDITION, conditions_and_replicates, spelled_alike
 from .numbers import GAPS
-from .table import as_text
 from .times import parse_times
 from .words import (
     FACTOR,
@@ -40,10 +40,11 @@ def find_column(sheet: pd.DataFrame, name: str, option: str) -> str:
 def time_column(sheet: pd.DataFrame) -> str | None:
     """Return the column whose name says most plainly that it is the time."""
     ranks = {str(name): time_rank(str(name)) for name in sheet if sheet[name].nunique() > 1}
-    top = max(ranks.values(), default=0)
-    if not top:
+    exact = [name for name in ranks if "".join(words(name)) in ("time", "timepoint")]
+    plain = [name for name, rank in ranks.items() if rank > 1 and not may_be_covariate(name)]
+    best = exact or plain or [name for name in ranks if ranks[name] == max(1, *ranks.values())]
+    if not best:
         return None
-    best = [name for name, rank in ranks.items() if rank == top]
     if any(not _same_groups(sheet[best[0]], sheet[other]) for other in best[1:]):
         raise ValueError(
             f"Any of the columns {listed(best)} could be the time. Name one with time."
@@ -53,6 +54,11 @@ def time_column(sheet: pd.DataFrame) -> str | None:
         name for name, rank in ranks.items() if rank and _same_groups(sheet[best[0]], sheet[name])
     ]
     return max(alike, key=lambda name: (_quality(sheet, name), ranks[name]))
+
+
+def may_be_covariate(name: str) -> bool:
+    """Tell a column that is the time in one study, and only describes the samples in another."""
+    return named(name, frozenset({"age", "stage", "date"}))
 
 
 def read_time_column(sheet: pd.DataFrame, name: str) -> tuple[np.ndarray, str]:
@@ -86,7 +92,7 @@ def replicate_column(sheet: pd.DataFrame) -> str | None:
 
 def factor_columns(sheet: pd.DataFrame, times: np.ndarray) -> list[str]:
     """Return the columns that split the samples into time courses of their own."""
-    texts = sheet.apply(lambda column: as_text(column).str.casefold())
+    texts = sheet.apply(spelled_alike)
     names = [str(name) for name in sheet if texts[name].nunique() > 1]
     technical = [name for name in names if _is_technical(name)]
     known = [name for name in names if named(name, FACTOR) and name not in technical]
@@ -116,14 +122,14 @@ def combine(sheet: pd.DataFrame, factors: Sequence[str], times: np.ndarray) -> l
     """Name each sample's condition by its levels of the factors."""
     levels = []
     for name in factors:
-        cells = as_text(sheet[name])
+        cells = spelled_alike(sheet[name])
         blank = (cells == "").to_numpy()
         if (late := blank & (times > times.min())).any():
             raise ValueError(
                 f"The column {name!r} is empty for {listed(sheet.index[late], 3)}. Fill it in, "
                 "or say with condition which columns are conditions."
             )
-        levels.append(one_spelling(cells.mask(blank, NO_CONDITION)))
+        levels.append(cells.mask(blank, NO_CONDITION))
     return ["_".join(each) for each in zip(*levels, strict=True)]
 
 
@@ -147,6 +153,12 @@ def conditions_within_groups(sheet: pd.DataFrame, times: np.ndarray) -> list[str
     return []
 
 
+def are_technical(labels: Sequence[str], sheet: pd.DataFrame) -> bool:
+    """Tell whether labels only repeat a column such as the donor or the batch."""
+    columns = [name for name in sheet.columns if _is_technical(name)]
+    return any(_same_groups(pd.Series(labels), sheet[name]) for name in columns)
+
+
 def _is_technical(name: str) -> bool:
     # "mouse strain" and "treatment ID" are factors; "sequencing group date" is not.
     if named(name, FACTOR):
@@ -166,7 +178,7 @@ def _pairs(first: pd.Series, second: pd.Series | np.ndarray) -> int:
 
 
 def _same_groups(first: pd.Series, second: pd.Series) -> bool:
-    first, second = as_text(first), as_text(second)
+    first, second = spelled_alike(first), spelled_alike(second)
     return _pairs(first, second) == first.nunique() == second.nunique()
 
 

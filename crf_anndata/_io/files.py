@@ -84,10 +84,13 @@ def read_worksheets(content: bytes, name: str, wanted: str | None) -> dict[str, 
             raise ValueError(f"{name} has no worksheet {wanted!r}. Choose from {book.sheet_names}.")
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         titles = visible if wanted is None else [wanted]
-        return {title: book.get_sheet_by_name(title).to_python() for title in titles}
+        return {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+            for title in titles
+        }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
-            f"Cannot open {name} as a workbook ({error}). Unzip it, or save it as xlsx or CSV."
+            f"{name} does not open as a workbook ({error}). Save it as xlsx or CSV."
         ) from error
 
 

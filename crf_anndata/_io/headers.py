@@ -27,10 +27,14 @@ _UNIT = "(?:" + "|".join(sorted(UNITS, key=len, reverse=True)) + f"){_END}"
 _UNIT_WORD = "(?:day|week|wk|hour|hr|month|year|minute|min)s?"
 _FRACTION = r"(?<![0-9])(?:[0-9]+p[0-9]+|0_[0-9]+)"
 _HOURS_MINUTES = rf"(?<![0-9])[0-9]+h[0-5][0-9](?:min|m)?(?![0-9]){_END}"
+# In "t0_S4" and "t0_d", the letter is no unit.
+_GAP = r"(?: |[_.-](?![a-z][0-9]|(?-i:[A-GI-Z])(?![a-z])))?"
 # In "mouse 1 day 2", the day belongs to the 2.
-_BEFORE_UNIT = rf"(?:{_FRACTION}|{_SIGNED})(?![ _-]{_UNIT_WORD}[ _-]?[0-9])[ _.-]?\(?"
+_BEFORE_UNIT = rf"(?:{_FRACTION}|{_SIGNED})(?![ _-]{_UNIT_WORD}[ _-]?[0-9]){_GAP}\(?"
 _WITH_UNIT = rf"{_HOURS_MINUTES}|{_BEFORE_UNIT}{_UNIT}\)?"
-_AFTER_WORD = rf"[ _=.]?[-\u2212]?(?:[0-9]+p[0-9]+|{_NUMBER})(?:[ _]?{_UNIT})?"
+_AFTER_WORD = (
+    rf"[ _=.]?[-\u2212]?(?:[0-9]+p[0-9]+|{_NUMBER})(?:(?![_.-][dmswy](?![a-z])){_GAP}{_UNIT})?"
+)
 _TIME_WORD = rf"{_START}(?:time[ _.]?point|time|tp|t){_AFTER_WORD}"
 _SCALE_WORD = rf"{_START}(?:{_UNIT_WORD}|zt|ct|pnd|div|dpi|hpi|stage){_AFTER_WORD}"
 _DAY = rf"{_START}d-?{_NUMBER}"
@@ -108,7 +112,11 @@ def split_replicate(text: str) -> tuple[str, str]:
     if not matches:
         return text, ""
     match = next((match for match in matches if match[1]), matches[-1])
-    rest = f"{text[: match.start()].rstrip('_. ')}_{text[match.end() :].lstrip('_. ')}".strip("_")
+    before, after = text[: match.start()].rstrip("_. "), text[match.end() :].lstrip("_. ")
+    # The dash of "0h-r1" joins, but that of "Dox-_r1" is part of the name.
+    if text[: match.start()].endswith("-"):
+        before, after = before[:-1], after.removeprefix("-")
+    rest = f"{before}_{after}".strip("_")
     return rest, (match[1] or match[2]).upper().lstrip("0") or "0"
 
 

@@ -5,14 +5,19 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
+import pandas as pd
+from natsort import natsorted
+
+from .cells import as_text
 from .headers import Name
-from .words import INDIVIDUAL, listed
+from .words import CONTROL, INDIVIDUAL, listed, named
 
 #: The condition of samples whose names give none, when other names do.
 NO_CONDITION = "none"
 
-_SEPARATORS = re.compile(r"[_\s,;:()\[\]|]+|(?<![0-9])\.|\.(?![0-9])|(?<=\w)-(?=\w)")
+_SEPARATORS = re.compile(r"[_\s,;:()\[\]|]+|(?<![0-9])\.|\.(?![0-9])|(?<=[^\W_])-(?=[^\W_])")
 _REPEATED_UNITS = INDIVIDUAL | {"batch", "lane", "l", "exp", "experiment", "set", "run", "sample"}
 
 
@@ -46,10 +51,28 @@ def conditions_and_replicates(names: Sequence[Name]) -> tuple[list[str], list[st
 
 
 def one_spelling(labels: Iterable[str]) -> list[str]:
-    """Spell labels that differ only in letter case alike, whatever their order."""
+    """Spell alike the labels that differ only as "WT", "wt" and "wt." do, or "25" and "25.0"."""
     labels = list(labels)
-    spelling = {label.casefold(): label for label in sorted(set(labels), reverse=True)}
-    return [spelling[label.casefold()] for label in labels]
+    keys = {
+        label: re.sub(
+            r"(?<=[0-9])\.0+$|\.$", "", " ".join(normalize("NFKC", label).casefold().split())
+        )
+        for label in set(labels)
+    }
+    longest_first = sorted(keys, key=lambda label: (len(label), label), reverse=True)
+    spelling = {keys[label]: label for label in longest_first}
+    return [spelling[keys[label]] for label in labels]
+
+
+def spelled_alike(column: pd.Series) -> pd.Series:
+    """Return a column as text in which equal labels are equal strings."""
+    return pd.Series(one_spelling(as_text(column)), index=column.index, dtype=object)
+
+
+def categorical(labels: Sequence[str]) -> pd.Categorical:
+    """Order the labels without regard to the order of samples: controls first, then by name."""
+    levels = natsorted(set(labels) - {""}, key=lambda s: (not named(s, CONTROL), s.casefold(), s))
+    return pd.Categorical([label or None for label in labels], categories=levels)
 
 
 #: Which side of the time a token is on, its place there, and its shape: "s#" for S12, "@" for B.

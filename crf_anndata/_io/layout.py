@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from .numbers import GAPS, is_number
-from .words import GENE, named, time_rank
+from .report import Report
+from .words import GENE, listed, named, time_rank
 
 MAX_COLUMNS = 10_000
 _PREVIEW_ROWS = 100
@@ -79,7 +80,16 @@ def require_width(width: int) -> None:
         )
 
 
-def find_header(rows: Rows) -> int:
+def read_header(rows: Rows, report: Report) -> tuple[list[str], int]:
+    """Return the column names and the position of the first row below them."""
+    at = _find_header(rows)
+    header, start = _join_header_rows(rows, at)
+    if skipped := [" ".join(row).strip() for row in rows[:at] if any(row)]:
+        report.note(f"Lines above the header hold no data: {listed(skipped, 2)}.")
+    return [re.sub(r"^#\s*(?=\w)", "", header[0]), *header[1:]], start
+
+
+def _find_header(rows: Rows) -> int:
     """Return the position of the first row that spans the table."""
     if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 2:  # GCT
         return 2
@@ -93,7 +103,9 @@ def find_header(rows: Rows) -> int:
     # In a narrow table, "Exported by, Lab 4" is nearly as wide as the header.
     for later in islice(wide, 1, 12):
         above = [rows[i] for i in wide if i < later]
-        short = all(_filled(row) <= 2 and not any(map(_names_column, row[1:])) for row in above)
+        short = all(
+            _filled(row) <= 2 and row[0] and not any(map(_names_column, row)) for row in above
+        )
         apart = not any(rows[later - 1]) or width > 2
         if short and apart and any(map(_names_column, rows[later])):
             first = later
@@ -103,11 +115,8 @@ def find_header(rows: Rows) -> int:
     return first
 
 
-def join_header_rows(rows: Rows, at: int) -> tuple[list[str], int]:
-    """Return the column names and the position of the first row below them.
-
-    Names that repeat, as 0h does under both WT and KO, are joined to the row of groups above.
-    """
+def _join_header_rows(rows: Rows, at: int) -> tuple[list[str], int]:
+    """Join names that repeat, as 0h does under both WT and KO, to the row of groups above."""
     header = rows[at]
     below = rows[at + 1] if at + 1 < len(rows) else []
     if _repeats(header) and _is_wordy(below) and any(map(is_number, _joined(rows[at + 2 :][:5]))):
@@ -137,22 +146,22 @@ def _filled(row: list[str]) -> int:
 
 
 def _names_column(cell: str) -> bool:
-    return len(cell) < 25 and (time_rank(cell) > 1 or named(cell, GENE))
+    plain = len(cell) < 25 and not any(map(str.isdigit, cell))
+    return plain and (time_rank(cell) > 1 or named(cell, GENE))
 
 
 def _is_commented_header(comment: list[str], first: list[str]) -> bool:
     if len(comment) != len(first) or not all(comment) or not comment[0].startswith("#"):
         return False
-    return len(comment[0].split()) <= 3 and not any(
-        _names_column(cell) and not any(map(str.isdigit, cell)) for cell in first
-    )
+    return len(comment[0].split()) <= 3 and not any(map(_names_column, first))
 
 
 def _repeats(header: list[str]) -> bool:
+    """Tell whether names repeat, or are spread over blank cells as merged ones are."""
     names = header[1:]
     while names and not names[-1]:
         names = names[:-1]
-    return len(set(names)) < len(names)
+    return len(set(names) - {""}) < len(names)
 
 
 def _is_wordy(row: list[str]) -> bool:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from .cells import as_text
 from .headers import split_replicate
+from .labels import spelled_alike
 from .report import Report
-from .table import Table, as_text
+from .table import Table
 from .values import gene_column, load_rows
 from .wide import Wide, timed_columns
 from .words import FACTOR, GENE, SAMPLE, STATISTIC, TECHNICAL, VALUE, listed, named, time_rank
@@ -36,7 +38,7 @@ def read_long(table: Table, key: int, decimal: str | None, report: Report) -> Wi
     rows = load_rows(table, columns, gene, decimal, report)
     gene_codes, genes = pd.factorize(rows.genes)
     about_genes, about_samples = _sort_columns(rows.others, gene_codes, table.header[key], report)
-    cells = rows.others[about_samples].apply(as_text)
+    cells = rows.others[about_samples].apply(spelled_alike)
     sample_codes = cells.groupby(about_samples, sort=False).ngroup().to_numpy()
     repeat = cells.groupby([gene_codes, sample_codes]).cumcount().to_numpy()
     if repeat.any():
@@ -54,10 +56,11 @@ def read_long(table: Table, key: int, decimal: str | None, report: Report) -> Wi
     if len(columns) > 1:
         tags = [split_replicate(table.header[i])[1] for i in columns]
         described = described.assign(replicate=tags * shape[1])
-    naming = [table.header[key]] if named(table.header[key], SAMPLE) else list(described)
+    own_names = named(table.header[key], SAMPLE)
+    naming = [table.header[key]] if own_names else list(described)
     names = described[naming].apply(as_text).agg("_".join, axis=1).tolist()
     annotation = rows.others[about_genes].iloc[_firsts(gene_codes)].reset_index(drop=True)
-    return Wide(genes, values.reshape(len(genes), -1), annotation, names, described)
+    return Wide(genes, values.reshape(len(genes), -1), annotation, names, described, own_names)
 
 
 def _is_design(name: str) -> bool:

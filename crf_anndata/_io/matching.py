@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from .cells import as_text
 from .headers import stem
-from .table import as_text
 
 _Key = tuple[str, ...]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .headers import Name, split_replicate, stem
-from .labels import conditions_and_replicates
+from .labels import NO_CONDITION, categorical, conditions_and_replicates
 from .report import Report
 from .wide import Wide
 from .words import listed
@@ -40,7 +40,14 @@ def merge(parts: Sequence[Wide], paths: Sequence[Path], report: Report) -> Wide:
     names = [name for part in parts for name in part.names]
     described = pd.concat([part.described for part in parts], ignore_index=True)
     genes = every.get_level_values(0).to_numpy(dtype=object)
-    return Wide(genes, np.hstack(blocks), annotation, names, described)
+    return Wide(
+        genes,
+        np.hstack(blocks),
+        annotation,
+        names,
+        described,
+        all(part.own_names for part in parts),
+    )
 
 
 def label_by_file(
@@ -63,10 +70,10 @@ def label_by_file(
     for column, labels in (("replicate", replicates), ("condition", conditions)):
         if len(set(labels)) > 1 and (find_conditions or column == "replicate"):
             report.note(f"The files' names were read as the {column}s {listed(labels)}.")
-            joined = np.repeat([label or "none" for label in labels], sizes).tolist()
+            joined = np.repeat([label or NO_CONDITION for label in labels], sizes).tolist()
             if column in var:
                 joined = [f"{a}_{b}" for a, b in zip(joined, var[column], strict=True)]
-            var[column] = pd.Categorical(joined, categories=list(dict.fromkeys(joined)))
+            var[column] = categorical(joined)
     return var
 
 

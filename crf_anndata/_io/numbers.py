@@ -75,10 +75,14 @@ def to_numbers(cells: np.ndarray, decimal: str | None, where: Callable[[int], st
         try:
             numbers[code] = _to_float(text, mark)
         except ValueError:
-            like = f" with the decimal mark {mark!r}" if is_number(text) else ""
+            like = (
+                f" with the decimal mark {mark!r}"
+                if _OTHER_MARK[mark] in text and is_number(text)
+                else ""
+            )
             raise ValueError(
-                f"{place(code)} is not a number{like}. Correct it, or empty the cell if the value "
-                "is missing."
+                f"{place(code)} is not a number{like}. Write it plainly, as in -1{mark}5, or "
+                "empty the cell if the value is missing."
             ) from None
     return numbers[codes]
 

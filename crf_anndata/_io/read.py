@@ -20,7 +20,8 @@ from .long import long_key, read_long
 from .merge import label_by_file, merge
 from .report import Report
 from .sheet import Sheet
-from .table import PathLike, Table, frame_table, naming, open_table
+from .sources import PathLike, naming, open_table
+from .table import Table, frame_table
 from .wide import Wide, read_wide
 from .words import time_rank
 
@@ -187,7 +188,7 @@ def _describe(
 
 def _assemble(wide: Wide, sheet: Sheet | None, choices: Choices, report: Report) -> AnnData:
     described = _describe(wide.names, wide.described, sheet, report)
-    var, unit = design(wide.names, described, choices, report)
+    var, unit = design(wide.names, described, choices, report, read_names=wide.own_names)
     obs = storable(wide.annotation).set_axis(pd.Index(wide.genes))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Observation names are not unique")

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from .cells import as_text
 from .matching import match_samples
 from .report import Report
-from .table import PathLike, Table, as_text, frame_table, named_columns, naming, open_table
+from .sources import PathLike, naming, open_table
+from .table import Table, frame_table, named_columns
 from .words import ANNOTATION, FACTOR, GENE, REPLICATE, SAMPLE, listed, named, time_rank
 
 

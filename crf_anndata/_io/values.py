@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .cells import as_text, cell_text, distinct
+from .delimited import TextTable
 from .numbers import could_be_thousands, proven_mark, to_numbers
 from .report import Report
-from .table import Table, TextTable, as_text, cell_text, distinct
+from .table import Table
 from .words import GENE, ROW_NUMBER, STATISTIC, listed, named
 
 # Sums, comments, and the counters that HTSeq and STAR list among the genes.

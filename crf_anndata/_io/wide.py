@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from .cells import distinct
 from .design import NO_TIMES, are_untimed_groups
 from .headers import Name, split_names
 from .numbers import GAPS, is_number, mostly_numbers
 from .report import Report
 from .sheet import Sheet
-from .table import Table, distinct
+from .table import Table
 from .units import UNITS
 from .values import gene_column, load_rows
 from .words import (
     ANNOTATION,
     GENE,
     MEASURES,
-    REPLICATE,
     STATISTIC,
     UNTIMED_SAMPLE,
     listed,
     named,
     time_rank,
     words,
+)
+
+# Whole words only: TP53 is a gene.
+_ROW_LABEL = re.compile(
+    r"time([ _.]?points?|s)?([ _.(]+[a-z]{1,7}\)?)?|(hour|day|minute|week|replicate)s?|batch", re.I
 )
 
 
@@ -40,6 +46,8 @@ class Wide:
     names: list[str]
     #: What the table itself says about its samples: a row a name, and maybe no columns.
     described: pd.DataFrame
+    #: False if the names were made up from ``described``, and so say nothing more.
+    own_names: bool = True
 
 
 def read_wide(
@@ -53,7 +61,7 @@ def read_wide(
     elif has_times:
         columns = [i for i in _candidates(table) if not _is_annotation(table.header[i])]
     elif timed := [name for name in described.columns if time_rank(name) > 1]:
-        columns = [i for i in table.numeric if i and described[timed[0]][i] not in GAPS]
+        columns = _under_times(table, described[timed[0]])
     else:
         columns = _named_samples(table, described, report)
     if not columns:
@@ -86,12 +94,13 @@ def _is_annotation(name: str) -> bool:
 def _describing_rows(table: Table, report: Report) -> pd.DataFrame:
     """Read rows under the header that describe the samples, such as Mfuzz's TIME row."""
     rows = {}
+    texts = [0, *(i for i in range(len(table.header)) if i not in table.numeric)]
     for place, row in enumerate(table.preview):
         cells = [row[i] for i in table.numeric if i and row[i] not in GAPS]
-        label = row[0].strip("#: ") if row[0] not in GAPS else ""
-        one_word = len(words(label)) == 1 and not any(map(str.isdigit, label))
-        says_so = time_rank(label) == 3 or (one_word and label.lower() in _ROW_LABELS)
-        wordy = len(cells) > 1 and not any(map(is_number, cells))
+        label = next((row[i] for i in texts if row[i] and not is_number(row[i])), "").strip("#: ")
+        says_so = bool(_ROW_LABEL.fullmatch(label))
+        unnamed = not any(row[i] not in GAPS for i in texts)
+        wordy = (len(cells) > 1 or unnamed) and not any(map(is_number, cells))
         if place >= table.declared_rows and not (wordy or (says_so and cells)):
             break
         are_units = bool(cells) and all(cell.strip("()[]").lower() in UNITS for cell in cells)
@@ -103,7 +112,10 @@ def _describing_rows(table: Table, report: Report) -> pd.DataFrame:
     return pd.DataFrame(cells_of, index=range(len(table.header)), dtype=object)
 
 
-_ROW_LABELS = REPLICATE - {"rep", "reps", "repl"} | {"hours", "days", "minutes", "batch"}
+def _under_times(table: Table, times: pd.Series) -> list[int]:
+    """Return the columns that a row of times covers. One it should cover fails later, by name."""
+    unlabelled = [i for i in _candidates(table) if times[i].strip("#: ") != times.name]
+    return [i for i in unlabelled if times[i] not in GAPS or not _is_annotation(table.header[i])]
 
 
 def _named_samples(table: Table, described: pd.DataFrame, report: Report) -> list[int]:

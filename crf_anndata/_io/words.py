@@ -60,6 +60,7 @@ MEASURES = (
     _set("logfc fc lfc fold foldchange"),
 )
 UNTIMED_SAMPLE = _set("baseline control ctrl ctl mock untreated uninfected pre before naive")
+CONTROL = UNTIMED_SAMPLE | _set("wt wildtype vehicle dmso none")
 
 _TIME = _set("time times timepoint timepoints tp pseudotime")
 _TIME_LIKE = _set("age stage zt") | {word for word in UNITS if len(word) > 1} - {"sec", "mo"}

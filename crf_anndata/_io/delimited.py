@@ -1,0 +1,130 @@
+"""Tables in separated text."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import layout
+from .numbers import GAPS
+from .report import Report
+from .table import Table
+from .words import listed
+
+_FORMATS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
+
+
+class TextTable(Table):
+    """Separated text. The top is read in Python, and the bulk by pandas."""
+
+    def __init__(self, text: str, report: Report) -> None:
+        lines = layout.head_lines(text)
+        self.separator = layout.find_separator(lines)
+        self.format = f"{_FORMATS[self.separator]}-separated text"
+        split = list(layout.split_lines(lines, self.separator))
+        rows = [row for row, _ in split]
+        layout.require_width(max(map(len, rows), default=0))
+        self.header, start = layout.read_header(rows, report)
+        if rows[0][:1] == ["#1.3"] and len(rows[1]) > 3 and rows[1][3].isdecimal():
+            self.declared_rows = int(rows[1][3])
+        body = [(row, line) for row, line in split[start:] if any(row)]
+        self.header = _fit_header(self.header, body)
+        self.preview = [_padded(row, len(self.header)) for row, _ in body]
+        self._first_lines = [line for _, line in body] + [len(lines)]
+        self._lines, self._content, self._report = lines, text.encode(), report
+
+    def load(self, numeric: Sequence[int] = (), decimal: str = ".", skip: int = 0) -> pd.DataFrame:
+        first_line = self._first_lines[skip]
+        offset = len("".join(self._lines[:first_line]).encode())
+        try:
+            frame = self._parse(offset, numeric, decimal)
+        except pd.errors.ParserError as error:
+            self._check_rows(offset, first_line)
+            raise ValueError(
+                f"Cannot split its rows ({error}). Look for an unclosed quote."
+            ) from None
+        except ValueError:
+            if not numeric:
+                raise
+            return self.load(skip=skip)
+        if self._may_be_ragged(frame, offset):
+            self._check_rows(offset, first_line)
+        return frame
+
+    def _parse(self, offset: int, numeric: Sequence[int], decimal: str) -> pd.DataFrame:
+        buffer = io.BytesIO(self._content)
+        buffer.seek(offset)
+        columns = range(len(self.header))
+        types: dict[Any, Any] = dict.fromkeys(columns, object) | dict.fromkeys(numeric, float)
+        gaps: dict[Any, list[str]] = {column: list(GAPS) for column in numeric}
+        return pd.read_csv(
+            buffer,
+            sep=r"\s+" if self.separator == " " else self.separator,
+            names=list(columns),
+            dtype=types,
+            decimal=decimal,
+            skipinitialspace=self.separator != "\t",
+            keep_default_na=False,
+            na_values=gaps,
+        )
+
+    def _may_be_ragged(self, frame: pd.DataFrame, offset: int) -> bool:
+        """Rule out cheaply what pandas passes over: short rows, and rows lost inside a quote."""
+        last = frame.iloc[:, -1]
+        blank = last.isna() if last.dtype.kind == "f" else last == ""
+        if not blank.any() and self._content.find(b'"', offset) < 0:
+            return False
+        separators = np.frombuffer(self._content, np.uint8, offset=offset) == ord(self.separator)
+        return np.count_nonzero(separators) != len(frame) * (len(self.header) - 1)
+
+    def _check_rows(self, offset: int, first_line: int) -> None:
+        lines = self._content[offset:].decode().split("\n")
+        width = len(self.header)
+        named_width = _used_width(self.header)
+        short = []
+        for row, before in layout.split_lines([f"{line}\n" for line in lines], self.separator):
+            line = first_line + before + 1
+            if any("\n" in cell and cell.count(self.separator) >= width - 1 > 1 for cell in row):
+                raise ValueError(f"A quote on line {line} is not closed there. Close or remove it.")
+            if len(row) > width or (self.separator == " " and 1 < len(row) < named_width):
+                raise _ragged(line, len(row), width)
+            if 1 < len(row) < named_width and any(row[1:]) and not row[0].startswith("#"):
+                short.append(line)
+        if short:
+            self._report.warn(
+                f"Some lines end early, and their last values count as missing: {listed(short)}."
+            )
+
+
+def _fit_header(header: list[str], body: list[tuple[list[str], int]]) -> list[str]:
+    """Give the header a name, if only a blank one, for every cell below it."""
+    rows = [(row, line) for row, line in body if not row[0].startswith("#")]
+    lengths = Counter(len(row) for row, _ in rows)
+    longer = 2 * lengths[len(header) + 1] > len(rows)
+    # R writes no name above its row names.
+    if longer and any(_used_width(row) == _used_width(header) + 1 for row, _ in rows):
+        header = ["", *header]
+    for row, line in rows:
+        if _used_width(row) > len(header):
+            raise _ragged(line + 1, len(row), len(header))
+    return _padded(header, max([len(header), *(len(row) for row, _ in body)]))
+
+
+def _ragged(line: int, cells: int, width: int) -> ValueError:
+    return ValueError(
+        f"Line {line} has {cells} cells, but the header has {width}. Put quotes around text that "
+        "holds the separator, and give each row one cell a column."
+    )
+
+
+def _used_width(row: list[str]) -> int:
+    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return row + [""] * (width - len(row))

@@ -1,0 +1,84 @@
+"""Open a file as a table, whatever its format."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from . import files, layout
+from .cells import as_text, cell_text
+from .delimited import TextTable
+from .report import Report
+from .table import FrameTable, Table, named_columns
+from .words import listed
+
+PathLike = str | os.PathLike[str]
+
+
+def open_table(
+    path: PathLike,
+    report: Report,
+    *,
+    worksheet: str | None = None,
+    suits: Callable[[Table], bool] = lambda table: True,
+) -> Table:
+    """Open a file. Of several worksheets, the one that ``suits`` is read."""
+    path = Path(path).expanduser()
+    content = files.read_bytes(path)
+    if files.is_workbook(content):
+        sheets = files.read_worksheets(content, path.name, worksheet)
+        with naming(path.name):
+            return _choose_worksheet(sheets, report, suits)
+    if worksheet is not None:
+        raise ValueError(f"worksheet was given, but {path.name} is not a workbook. Leave it out.")
+    text = files.to_text(content, path.name)
+    with naming(path.name):
+        return TextTable(text, report)
+
+
+def read_frame(path: PathLike) -> pd.DataFrame:
+    """Read any table with a header as text cells. An empty cell is an empty string."""
+    table = open_table(path, Report())
+    with naming(Path(path).name):
+        return named_columns(table, table.load().apply(as_text))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from error
+
+
+def _choose_worksheet(
+    sheets: dict[str, list[list[Any]]], report: Report, suits: Callable[[Table], bool]
+) -> Table:
+    filled = [title for title, cells in sheets.items() if cells]
+    if not filled:
+        raise ValueError("The workbook is empty. Export it again.")
+    if len(filled) > 1:
+        fitting = [title for title in filled if suits(_worksheet_table(sheets[title], Report()))]
+        if len(fitting) != 1:
+            raise ValueError(
+                f"It has several worksheets: {listed(filled, 20)}. Name the table's with "
+                "worksheet, or save the one you mean as a file of its own."
+            )
+        report.note(f"Of the worksheets {listed(filled)}, {fitting[0]!r} was read.")
+        filled = fitting
+    return _worksheet_table(sheets[filled[0]], report)
+
+
+def _worksheet_table(cells: list[list[Any]], report: Report) -> Table:
+    layout.require_width(len(cells[0]))
+    header, start = layout.read_header([list(map(cell_text, row)) for row in cells[:200]], report)
+    body = [row for row in cells[start:] if row.count("") < len(row)]
+    return FrameTable(
+        pd.DataFrame(body, columns=range(len(header)), dtype=object), header, "workbook"
+    )

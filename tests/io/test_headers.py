@@ -1,0 +1,132 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import crf_anndata as crf
+
+
+def read(names, **options):
+    names = names.split("|")
+    frame = pd.DataFrame(np.ones((2, len(names))), index=["a", "b"], columns=names)
+    return crf.from_dataframe(frame, **options)
+
+
+def column(adata, name):
+    return " ".join(map(str, adata.var[name])) if name in adata.var else ""
+
+
+@pytest.mark.parametrize(
+    ("names", "times", "unit", "conditions", "replicates"),
+    [
+        ("t0|t0,5|t11,5", [0, 0.5, 11.5], None, "", ""),
+        ("0|30min|1h|2h", [0, 0.5, 1, 2], "h", "", ""),
+        ("day 2|Day 10|day -1", [2, 10, -1], "d", "", ""),
+        ("6M|12M|18M", [6, 12, 18], "m", "", ""),
+        ("X0|X10|X20", [0, 10, 20], None, "", ""),
+        ("X.30min|X0min|X30min", [-30, 0, 30], "min", "", ""),
+        ("0_5h|1h|1h30|2p5h", [0.5, 1, 1.5, 2.5], "h", "", ""),
+        ("0-2h|2-4h|4-8h", [1, 3, 6], "h", "", ""),
+        ("E10.5|E11.5|E13", [10.5, 11.5, 13], "d", "", ""),
+        ("0:00|0:30|2:00", [0, 0.5, 2], "h", "", ""),
+        ("2024-03-01|2024-03-08", [0, 7], "d", "", ""),
+        ("cdc28_0|cdc28_10|cdc28_20", [0, 10, 20], None, "", ""),
+        ("0h|0h|2h|2h", [0, 0, 2, 2], "h", "", ""),
+        ("t0|t0.1|t10|t10.1", [0, 0, 10, 10], None, "", "nan 1 nan 1"),
+        ("t0|t0.1|t0.5|t1", [0, 0.1, 0.5, 1], None, "", ""),
+        ("wt_t0_r1|WT_t15_r2|ko_t0_r1|ko_t15_r2", [0, 15] * 2, None, "WT WT ko ko", "1 2 1 2"),
+        ("time0_rep1|time0_rep2|time1_rep1", [0, 0, 1], None, "", "1 2 1"),
+        ("WT-0h-A|WT-2h-B|KO-0h-A|KO-2h-B", [0, 2] * 2, "h", "WT WT KO KO", "A B A B"),
+        ("wtT0R1|wtT5R2|koT0R1|koT5R2", [0, 5] * 2, None, "wt wt ko ko", "1 2 1 2"),
+        ("WT1_0h|WT2_2h|KO1_0h|KO2_2h", [0, 2] * 2, "h", "WT WT KO KO", "1 2 1 2"),
+        ("mut1_0h|mut1_2h|mut2_0h|mut2_2h", [0, 2] * 2, "h", "mut1 mut1 mut2 mut2", ""),
+        ("0h_M|2h_M|0h_F|2h_F", [0, 2] * 2, "h", "M M F F", ""),
+        ("25_0h|25_2h|37_0h|37_2h", [0, 2] * 2, "h", "25 25 37 37", ""),
+        ("T1_0h|T1_2h|T2_0h|T2_2h", [0, 2] * 2, "h", "T1 T1 T2 T2", ""),
+        ("0h_+Dox|2h_+Dox|0h_-Dox|2h_-Dox", [0, 2] * 2, "h", "+Dox +Dox -Dox -Dox", ""),
+        ("0h|LPS_1h|LPS_2h|IFN_1h|IFN_2h", [0, 1, 2, 1, 2], "h", "none LPS LPS IFN IFN", ""),
+        ("1-0h|2-0h|1-4h|2-4h", [0, 0, 4, 4], "h", "", "1 2 1 2"),
+        ("mouse 1 day 2|mouse 2 day 2|mouse 1 day 4", [2, 2, 4], "d", "", "mouse1 mouse2 mouse1"),
+        ("wt_0_1|wt_0_2|wt_6_1|wt_24_1", [0, 0, 6, 24], None, "", "1 2 1 1"),
+        ("out/ZT0_S4.bam|out/ZT0_S5.bam|out/ZT4_S9.bam", [0, 0, 4], "h", "", ""),
+        ("t0_a|t0_b|t0_c|t0_d|t5_a", [0, 0, 0, 0, 5], None, "", "A B C D A"),
+        ("wt-0h-r1|wt-2h-r2|ko-0h-r1|ko-2h-r2", [0, 2] * 2, "h", "wt wt ko ko", "1 2 1 2"),
+        ("24hr1|24hr2|48hr1", [24, 24, 48], "h", "", "1 2 1"),
+    ],
+)
+def test_names_give_the_design(names, times, unit, conditions, replicates):
+    adata = read(names)
+    assert adata.var["time"].tolist() == times
+    assert adata.uns.get("time_unit") == unit
+    assert (column(adata, "condition"), column(adata, "replicate")) == (conditions, replicates)
+    assert adata.var_names.is_unique
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("S1|S2|S3", "No time was found"),
+        ("sample_1|sample_2|sample_4", "No time was found"),
+        ("lib_1034|lib_1077|lib_1200", "No time was found"),
+        ("P1|P2|P3", "No time was found"),
+        ("X1|X2|X3", "No time was found"),
+        ("GSM101|GSM102|GSM103", "No time was found"),
+        ("Baseline|1h|2h", "'Baseline' looks like a sample"),
+        ("0h|30|2h", "'30' looks like a sample"),
+        ("t0|t0_5|t1|t2", "'5' in a sample's name"),
+    ],
+)
+def test_doubtful_names_are_refused(names, message):
+    with pytest.raises(ValueError, match=message):
+        read(names)
+
+
+def test_column_order_does_not_matter():
+    names = ["ko_t0_r1", "ko_t5_r2", "WT_t0_r1", "wt_t5_r2"]
+    forward, backward = read("|".join(names)), read("|".join(names[::-1]))
+    pd.testing.assert_frame_equal(forward.var, backward.var.loc[names])
+    assert list(forward.var["condition"].cat.categories) == ["WT", "ko"]
+
+
+def test_given_times_serve_names_without_any():
+    adata = read("Length|S1|S2|S3", times=["0h", "1h", "1d"])
+    assert adata.var["time"].to_dict() == {"S1": 0, "S2": 1, "S3": 24}
+    with pytest.raises(ValueError, match="times has 2 values, but there are 3"):
+        read("S1|S2|S3", times=[0, 1])
+
+
+def test_conditions_can_be_turned_off():
+    assert "condition" not in read("a_0h|a_1h|b_0h|b_1h", condition=[]).var
+
+
+def test_groups_without_times_count_as_steps():
+    with pytest.warns(UserWarning, match="steps 0 to 2"):
+        adata = read("egg_r1|egg_r2|larva_r1|adult_r1")
+    assert adata.var["time"].tolist() == [0, 0, 1, 2]
+
+
+def test_one_kind_of_value_is_read():
+    with pytest.warns(UserWarning, match="several kinds"):
+        adata = read("0h_TPM|2h_TPM|0h_count|2h_count|mean_0h|log2FC_2h|sd_0h")
+    assert list(adata.var_names) == ["0h_count", "2h_count"]
+
+
+@pytest.mark.parametrize("groups", [",WT,,KO,", "Genotype,WT,WT,KO,KO"])
+def test_a_row_of_groups_names_the_conditions(groups, write):
+    adata = crf.read_table(write(groups + "\ngene,0h,2h,0h,2h\na,1,2,3,4\n"))
+    assert column(adata, "condition") == "WT WT KO KO"
+    assert adata.var["time"].tolist() == [0, 2, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ",0h,,2h,\ngene,rep1,rep2,rep1,rep2",
+        "gene,0h,0h,2h,2h\n,1,2,1,2",
+        "gene,0h,,2h,\n,r1,r2,r1,r2",
+    ],
+)
+def test_times_may_stand_above_replicates(header, write):
+    adata = crf.read_table(write(header + "\na,1,2,3,4\n"))
+    assert column(adata, "replicate") == "1 2 1 2"
+    assert adata.var["time"].tolist() == [0, 0, 2, 2]
+    assert adata.X.tolist() == [[1, 2, 3, 4]]

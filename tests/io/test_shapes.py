@@ -1,0 +1,84 @@
+"""Long tables, and experiments spread over several files."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import crf_anndata as crf
+
+
+@pytest.fixture
+def long():
+    levels = {"gene": ["NA", "007", "c"], "strain": ["wt", "ko"], "day": [0, 2, 8], "rep": [1, 2]}
+    frame = pd.MultiIndex.from_product(levels.values(), names=levels).to_frame(index=False)
+    return frame.assign(value=np.arange(36.0))
+
+
+def test_a_long_table_is_spread(long, write):
+    long = long.assign(sd=long["value"] / 7, length=np.repeat([5, 6, 7], 12)).drop(index=13)
+    adata = crf.read_table(write(long.to_csv(index=False)))
+    expected = np.arange(36.0).reshape(3, 12)
+    expected[1, 1] = np.nan
+    np.testing.assert_array_equal(adata.X, expected)
+    assert adata.obs["length"].to_dict() == {"NA": 5, "007": 6, "c": 7}
+    assert adata.var["time"].tolist() == [0, 0, 2, 2, 8, 8] * 2
+    assert adata.var["condition"].tolist() == ["wt"] * 6 + ["ko"] * 6
+    assert adata.uns["time_unit"] == "d"
+
+
+def test_other_long_layouts_agree(long):
+    expected = crf.from_dataframe(long)
+    names = long["strain"] + "_d" + long["day"].astype(str) + "_r" + long["rep"].astype(str)
+    by_sample = long[["gene", "value"]].assign(sample=names)
+    sheet = long.assign(sample=names)[["sample", "strain", "day"]].drop_duplicates()
+    side_by_side = long.pivot_table("value", ["gene", "strain", "day"], "rep", sort=False)
+    for adata in (
+        crf.from_dataframe(long.drop(columns="rep")),
+        crf.from_dataframe(long.rename(columns={"strain": "Stamm", "rep": "donor"})),
+        crf.from_dataframe(long.rename(columns={"day": "Tag_nr"}), time="Tag_nr"),
+        crf.from_dataframe(by_sample),
+        crf.from_dataframe(by_sample, samples=sheet),
+        crf.from_dataframe(side_by_side.add_prefix("rep")),
+    ):
+        np.testing.assert_array_equal(adata.X, expected.X)
+        for name in ("time", "condition"):
+            assert adata.var[name].tolist() == expected.var[name].tolist()
+
+
+def test_two_columns_of_values_are_not_guessed(long):
+    with pytest.raises(ValueError, match="one of values"):
+        crf.from_dataframe(long.assign(tpm=1.5))
+
+
+STEM = "SPOT\tGene Symbol\t0h\t3h\n1\tZFX\t{0}1\t{0}2\n2\t\t{0}3\t{0}4\n3\tZFX\t{0}5\t{0}6\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "column", "labels"),
+    [
+        (["g27_1.txt", "g27_2.txt"], "replicate", "1122"),
+        (["array1.txt", "array2.txt"], "replicate", "1122"),
+        (["x_repA.txt", "x_repB.txt"], "replicate", "AABB"),
+        (["counts_wt.txt", "counts_ko.txt"], "condition", "wtwtkoko"),
+    ],
+)
+def test_file_names_tell_replicates_from_conditions(names, column, labels, write):
+    adata = crf.read_table([write(STEM.format(i + 1), name) for i, name in enumerate(names)])
+    assert list(adata.var) == ["time", column]
+    assert "".join(adata.var[column]) == labels
+    assert list(adata.obs_names) == ["ZFX", "row 2", "ZFX"]
+    assert adata.obs["SPOT"].tolist() == [1, 2, 3]
+    assert adata.X[2].tolist() == [15, 16, 25, 26]
+
+
+def test_files_are_joined_by_gene(write):
+    first = write("gene,wt_0h,wt_1h\na,1,2\nb,3,4\n", "a.csv")
+    with pytest.warns(UserWarning, match="not list the same genes"):
+        adata = crf.read_table([first, write("gene,ko_1h,ko_0h\nc,5,6\na,7,8\n", "b.csv")])
+    gap = np.nan
+    np.testing.assert_array_equal(adata.X, [[1, 2, 7, 8], [3, 4, gap, gap], [gap, gap, 5, 6]])
+    assert adata.var["condition"].tolist() == ["wt", "wt", "ko", "ko"]
+    with pytest.raises(ValueError, match="no gene in common"):
+        crf.read_table([first, write("gene,0h,1h\nz,1,2\n", "b.csv")])
+    with pytest.raises(ValueError, match="each of them once"):
+        crf.read_table([first, first])

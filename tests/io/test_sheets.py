@@ -1,0 +1,172 @@
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+
+import crf_anndata as crf
+
+NAMES = [f"S{i}" for i in range(1, 13)]
+HOURS = [0, 2, 8] * 4
+STRAINS = ["wt"] * 6 + ["ko"] * 6
+REPLICATES = list("AAABBB") * 2
+
+
+def table(names=NAMES):
+    return pd.DataFrame([np.arange(len(names))] * 2, index=["a", "b"], columns=names)
+
+
+def sheet(**columns):
+    return pd.DataFrame({"sample": NAMES, "Time (h)": HOURS, **columns})
+
+
+def test_a_sheet_joins_by_name_in_any_order(write, tmp_path):
+    design = sheet(strain=STRAINS, Rep=REPLICATES, RIN=np.arange(12) / 8).iloc[::-1]
+    path = write("My samples\n\n" + design.to_csv(sep=";", decimal=",", index=False), "sheet.csv")
+    crf.from_dataframe(table(), samples=path).write_h5ad(tmp_path / "a.h5ad")
+    adata = anndata.read_h5ad(tmp_path / "a.h5ad")
+    assert adata.var["time"].tolist() == HOURS
+    assert adata.var["condition"].tolist() == STRAINS
+    assert adata.var["replicate"].tolist() == REPLICATES
+    assert adata.var["RIN"].tolist() == list(np.arange(12) / 8)
+    assert (adata.uns["time_unit"], adata.uns["read"]["sample_sheet"]) == ("h", "sheet.csv")
+
+
+@pytest.mark.parametrize(
+    ("in_table", "in_sheet"),
+    [
+        ("s{}", "S{}"),
+        ("X{}.a", "{}-a"),
+        ("/data/run 2/S{}/S{}_Aligned.sortedByCoord.out.bam", "S{}"),
+        ("P1_Tag{}_all_aln.bam", "P1_Tag{}_all_R1.fastq.gz"),
+        ("{}", "{}"),
+    ],
+)
+def test_names_match_as_pipelines_rewrite_them(in_table, in_sheet):
+    design = sheet(sample=[in_sheet.format(i) for i in range(1, 13)]).iloc[::-1]
+    adata = crf.from_dataframe(table([in_table.format(i, i) for i in range(1, 13)]), samples=design)
+    assert adata.var["time"].tolist() == HOURS
+
+
+def test_mismatches_are_warned_and_noted():
+    with pytest.warns(UserWarning, match="sample sheet") as caught:
+        adata = crf.from_dataframe(table(["Length", *NAMES[1:], "S99"]), samples=sheet())
+    assert [str(warning.message)[-6:] for warning in caught] == ["'S99'.", " 'S1'."]
+    assert {str(warning.message) for warning in caught} <= set(adata.uns["read"]["notes"])
+    assert list(adata.var_names) == NAMES[1:]
+
+
+@pytest.mark.parametrize(
+    ("columns", "conditions"),
+    [
+        ({"medium": STRAINS, "temp": [25] * 3 + [37] * 6 + [25] * 3}, 4),
+        ({"condition": STRAINS, "genotype": STRAINS}, 2),
+        ({"Linie": STRAINS}, 2),
+        ({"strain": ["WT", "wt.", "\uff57\uff54"] * 2 + ["ko"] * 6}, 2),
+        ({"group": [f"{s}_{h}h" for s, h in zip(STRAINS, HOURS, strict=True)]}, 2),
+        ({"treatment": ["", "LPS", "LPS"] * 2 + ["", "IFN", "IFN"] * 2}, 3),
+        ({"treatment": ["", "LPS", "LPS"] * 4}, 0),
+        ({"batch": STRAINS, "lane": REPLICATES, "donor": list("xyz") * 4}, 0),
+        ({"Rep": REPLICATES, "P7": [f"lib{r}" for r in REPLICATES]}, 0),
+        ({"condition": ["wt"] * 12}, 0),
+    ],
+)
+def test_design_factors_become_conditions_and_technical_columns_do_not(columns, conditions):
+    var = crf.from_dataframe(table(), samples=sheet(**columns)).var
+    assert (var["condition"].nunique() if "condition" in var else 0) == conditions
+
+
+def test_columns_passed_over_are_noted_and_can_be_chosen():
+    design = sheet(batch=STRAINS)
+    assert (
+        "'batch' is a condition"
+        in crf.from_dataframe(table(), samples=design).uns["read"]["notes"][0]
+    )
+    assert (
+        crf.from_dataframe(table(), samples=design, condition="Batch").var["condition"].tolist()
+        == STRAINS
+    )
+    var = crf.from_dataframe(table(), samples=sheet(condition=STRAINS), condition=[]).var
+    assert list(var) == ["time", "Time (h)", "sheet_condition"]
+
+
+def test_conditions_in_names_survive_a_sheet_that_omits_them():
+    names = [f"{s}_{h}h_rep{r}" for s, h, r in zip(STRAINS, HOURS, REPLICATES, strict=True)]
+    assert (
+        crf.from_dataframe(table(names), samples=sheet(sample=names)).var["condition"].tolist()
+        == STRAINS
+    )
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"timepoint": ["T1", "T2", "T3"] * 4, "hours": HOURS},
+        {"time": [0, 120, 8] * 4, "unit": ["h", "min", "h"] * 4},
+        {"label": [f"{h}h" for h in HOURS]},
+        {"time": pd.to_timedelta(HOURS, unit="h")},
+    ],
+)
+def test_the_time_is_found(columns):
+    times = crf.from_dataframe(table(), samples=pd.DataFrame(columns, index=NAMES)).var["time"]
+    assert (times / times.max() * 8).tolist() == HOURS
+
+
+@pytest.mark.parametrize(
+    ("design", "options", "message"),
+    [
+        (sheet(sample=list("abcdefghijkl")), {}, "No column of the sample sheet names"),
+        (sheet(sample=["S1"] * 12), {}, "lists 'S1' more than once"),
+        (sheet(days=range(12)), {}, "could be the time. Name one"),
+        (sheet().rename(columns={"Time (h)": "Zeit"}), {}, "'Zeit' is named like a time"),
+        (sheet(), {"time": "day"}, "time names the column 'day'"),
+        (
+            sheet(strain=["wt", "", ""] * 2 + ["ko", "", ""] * 2),
+            {"condition": "strain"},
+            "empty for 'S2'",
+        ),
+        (None, {"time": "a", "times": [1]}, "Keep one"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Columns that are not in")
+def test_a_bad_sheet_is_named(design, options, message):
+    with pytest.raises(ValueError, match=message):
+        crf.from_dataframe(table(), samples=design, **options)
+
+
+def test_a_covariate_does_not_displace_the_time():
+    ages = [30] * 6 + [41] * 6
+    assert (
+        crf.from_dataframe(table(), samples=sheet(age=ages, donor=STRAINS)).var["time"].tolist()
+        == HOURS
+    )
+    names = [f"{h}h_{name}" for h, name in zip(HOURS, NAMES, strict=True)]
+    design = pd.DataFrame({"sample": names, "age": ages})
+    assert crf.from_dataframe(table(names), samples=design).var["time"].tolist() == HOURS
+
+
+def test_conditions_are_found_beside_names_of_stages():
+    adata = crf.from_dataframe(
+        table(["wt_early", "wt_late", "ko_early", "ko_late"]), times=[0, 5, 0, 5]
+    )
+    assert adata.var["condition"].tolist() == ["wt", "wt", "ko", "ko"]
+
+
+def test_a_sample_may_have_a_row_a_lane():
+    design = pd.concat([sheet(lane=1), sheet(lane=2)])
+    assert crf.from_dataframe(table(), samples=design).var["time"].tolist() == HOURS
+
+
+def test_clusts_replicates_file(write):
+    design = write("other.txt\tA\ta1, a2\ntable.txt\tegg\tp, q\ntable.txt\tadult\tr\n", "reps.txt")
+    adata = crf.read_table(write("ID\tr\tp\tq\ng\t1\t2\t3\n"), samples=design)
+    assert adata.var["time"].tolist() == [1, 0, 0]
+
+
+def test_h5ad_passes_through_and_takes_a_sheet(tmp_path):
+    original = anndata.AnnData(table().astype("float32"), uns={"mine": 1, "time_unit": "d"})
+    original.var["time"] = np.arange(12)
+    original.write_h5ad(tmp_path / "a.h5ad")
+    assert crf.read_table(tmp_path / "a.h5ad").var.equals(original.var)
+    adata = crf.read_table(tmp_path / "a.h5ad", samples=sheet(strain=STRAINS))
+    assert adata.var["time"].tolist() == HOURS
+    assert (adata.uns["mine"], adata.uns["time_unit"], adata.X.dtype) == (1, "h", np.float32)
