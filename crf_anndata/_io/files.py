@@ -6,12 +6,13 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 MAX_BYTES = 2 << 30
 #: Tables of numbers compress about 3-fold, and 50-fold if nearly all are zero.
@@ -53,15 +54,11 @@ def read_bytes(path: Path) -> bytes:
 
 def to_text(content: bytes, name: str) -> str:
     """Decode a file, with plain line ends."""
-    # A table is mostly digits, which the default threshold can take for garbled text.
-    match = charset_normalizer.from_bytes(
-        content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], threshold=10
-    ).best()
-    if match is None:
-        raise ValueError(
-            f"{name} is not a table in a known encoding. Save it as CSV UTF-8 or xlsx."
-        )
-    text = str(match).replace("\0", "").removeprefix("\ufeff")
+    # A byte-order mark decides; without one, UTF-8 is tried before the Windows code page.
+    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if re.search("[\x01-\x08]", text[:1000]):
+        raise ValueError(f"{name} is not text, a workbook or h5ad. Export it as CSV or xlsx.")
+    text = text.replace("\0", "")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

@@ -91,7 +91,7 @@ def read_header(rows: Rows, report: Report) -> tuple[list[str], int]:
 
 def _find_header(rows: Rows) -> int:
     """Return the position of the first row that spans the table."""
-    if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 2:  # GCT
+    if rows and rows[0][:1] in (["#1.2"], ["#1.3"]) and len(rows) > 2 and rows[2]:  # GCT
         return 2
     plain = [i for i, row in enumerate(rows) if any(row) and not _is_comment(row[0])]
     if not plain:

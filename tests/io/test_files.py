@@ -122,6 +122,10 @@ def test_a_first_gene_is_not_taken_for_a_heading(first, write):
     assert list(adata.obs_names) == [first, "gene2"]
 
 
+def test_short_utf8_is_not_taken_for_a_code_page(write):
+    assert list(crf.read_table(write("gene,t0,t1\n\u03b20,0,0\n")).obs_names) == ["\u03b20"]
+
+
 def test_late_rows_are_read_as_carefully_as_early_ones(write):
     top = "gene;t0;t1;t2\n" + "g;1;2;3\n" * 300
     assert crf.read_table(write(top + "h;0,5;inf;n.d.\n")).X[-1, :2].tolist() == [0.5, np.inf]
@@ -185,8 +189,9 @@ def test_one_workbook_may_hold_the_table_and_the_sheet(write):
         (workbook(data=CELLS)[:200], "does not open"),
         (b"\x89HDF\r\n\x1a\n", "as h5ad"),
         ("gene" + ",t1" * 20_000 + "\na" + ",1" * 20_000, "the limit is 10,000"),
+        (gzip.compress(b"X\n\0\0\0\x03\0\x04\x02"), "is not text"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_file_is_named_with_its_fault(content, message, write):
     with pytest.raises(ValueError, match=f"table.txt.*{message}"):
