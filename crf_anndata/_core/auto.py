@@ -1,0 +1,161 @@
+"""The default method: the vote, with its threshold and its stopping point taken from the data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from . import classes, continuum, flat, overlap
+from .centre_model import Ballot, CentreModel, calibrate, weigh
+from .course import Course
+from .features import Profiles
+from .ladder import Ladder, Rung
+from .mean_field import BY_SHAPE, Cloud, Partition, Rule
+from .rare import add_rare_classes
+from .resolution import to_count
+from .settings import MIN_GENES
+from .vote import NOT_NEEDED, Run
+
+NO_STRUCTURE = "none"
+SEPARATED = "separated classes"
+OVERLAPPING = "overlapping classes"
+CONTINUUM = "continuum"
+
+_WORKING_GENES = 3000
+_MOST_FEATURES = 24
+_FINE_QUANTILES = (0.015, 0.04)
+_CONTINUUM_QUANTILES = np.geomspace(0.02, 0.2, 10)
+_MOSTLY = 0.75
+
+
+class Step(NamedTuple):
+    """One rung of the ladder, as reported."""
+
+    run: Run
+    voted: int  # clusters that the vote found
+    clusters: int  # after merging
+    score: float
+
+
+class Search(NamedTuple):
+    structure: str
+    steps: list[Step]
+    partition: Partition | None = None
+    mixture: overlap.Mixture | None = None
+
+    @property
+    def chosen(self) -> int:
+        return int(np.argmax([step.score for step in self.steps]))
+
+    @property
+    def run(self) -> Run:
+        return self.steps[self.chosen].run if self.steps else Run(np.nan, [], NOT_NEEDED)
+
+
+def fit_auto(
+    profiles: Profiles,
+    course: Course,
+    *,
+    seed: int,
+    n_threads: int,
+    recount: Callable[[int], int] = lambda found: found,
+    screen: Callable[[Profiles, Course], flat.Screen] = flat.screen,
+) -> tuple[CentreModel, Search]:
+    """`recount` turns the number of clusters that were found into the number wanted."""
+    rng = np.random.default_rng(seed)
+    varying = profiles.take(rng.permutation(np.flatnonzero(profiles.varies)))
+    seed = int(rng.integers(2**62))
+    noise, changing, may_be_noise = screen(varying, course)
+    nothing = CentreModel(np.empty((0, course.n_points), np.float32), np.empty(0), np.empty(0))
+    if changing.sum() < MIN_GENES / 2:
+        return nothing, Search(NO_STRUCTURE, [])
+    genes = varying if changing.all() else varying.take(changing)
+    half_amplitude = float(np.median(genes.amplitude[:_WORKING_GENES]))
+    axes = _leading_axes(genes.shape[:_WORKING_GENES])
+    shapes = genes.shape if axes is None else genes.shape @ axes
+    cloud = Cloud(shapes, weigh(genes.amplitude, half_amplitude))
+    search = _search(cloud, genes, axes, seed, n_threads, may_be_noise)
+    if search.structure == NO_STRUCTURE:
+        return nothing, search
+    ballot = _finish(cloud, genes.amplitude, search, recount, seed)
+    if axes is not None:
+        ballot = ballot._replace(centres=ballot.centres @ axes.T)
+    return calibrate(ballot, half_amplitude, varying, changing, course, noise), search
+
+
+def _leading_axes(shapes: np.ndarray) -> np.ndarray | None:
+    """Long courses hold mostly noise beyond their first principal axes."""
+    if shapes.shape[1] <= _MOST_FEATURES:
+        return None
+    _, axes = np.linalg.eigh((shapes.T @ shapes).astype(np.float64))
+    return axes[:, -_MOST_FEATURES:].astype(np.float32)
+
+
+def _search(
+    cloud: Cloud,
+    genes: Profiles,
+    axes: np.ndarray | None,
+    seed: int,
+    n_threads: int,
+    may_be_noise: bool,
+) -> Search:
+    """Try the three kinds of structure, from the one that is easiest to be sure of."""
+    sample = cloud if cloud.n_genes <= _WORKING_GENES else cloud.take(slice(_WORKING_GENES))
+    ladder = Ladder(sample, seed, n_threads)
+    rungs = ladder.vote(_FINE_QUANTILES)
+    joined = [classes.join_pieces(sample, rung.centres) for rung in rungs]
+    steps = [
+        _step(rung, partition.n_clusters, classes.class_score(sample, partition))
+        for rung, (partition, _) in zip(rungs, joined, strict=True)
+    ]
+    best = Search(SEPARATED, steps).chosen
+    partition, pairs = joined[best]
+    separated = classes.separated_share(partition, pairs) >= _MOSTLY
+    if may_be_noise and not (separated and partition.n_clusters > 1):
+        return Search(NO_STRUCTURE, steps)
+    if separated:
+        return Search(SEPARATED, steps, partition)
+    centres = partition.centres[np.argsort(-partition.sizes, kind="stable"), : cloud.n_features]
+    counted = overlap.find_classes(genes.take(slice(_WORKING_GENES)), centres, axes)
+    if counted is not None:
+        mixture, score = counted
+        return Search(OVERLAPPING, [_step(rungs[best], mixture.shares.size, score)], None, mixture)
+    rungs = ladder.vote(_CONTINUUM_QUANTILES)
+    cuts = [continuum.cut(sample, rung.centres, cloud.n_genes) for rung in rungs]
+    steps = [
+        _step(rung, cut.n_clusters, score) for rung, (cut, score) in zip(rungs, cuts, strict=True)
+    ]
+    return Search(CONTINUUM, steps, cuts[Search(CONTINUUM, steps).chosen][0])
+
+
+def _step(rung: Rung, clusters: int, score: float) -> Step:
+    return Step(rung.run, rung.run.history[-1].clusters, clusters, score)
+
+
+def _finish(
+    cloud: Cloud, amplitude: np.ndarray, search: Search, recount: Callable[[int], int], seed: int
+) -> Ballot:
+    """Settle all genes, look for rare classes, and apply the resolution."""
+    rule = continuum.BY_RESPONSE if search.structure == CONTINUUM else BY_SHAPE
+    if search.mixture is not None:
+        directions, shares, strength, _, noise = search.mixture
+        if recount(shares.size) == shares.size:
+            return Ballot(directions, np.zeros(shares.size), np.log(shares), strength / noise)
+        partition = cloud.start(directions, rule, sweeps=3)
+    else:
+        assert search.partition is not None
+        partition = search.partition
+        if partition.labels.size < cloud.n_genes:
+            partition = cloud.start(
+                partition.centres, rule, 20 if search.structure == CONTINUUM else 1
+            )
+        partition = add_rare_classes(cloud, amplitude, partition, rule, seed)
+    target = recount(partition.n_clusters)
+    log_prior = np.log(partition.sizes / cloud.n_genes) * rule.by_direction
+    if target != partition.n_clusters:
+        rule = Rule(rule.by_direction, size_bias=0.0)  # which could starve a new cluster
+        partition = to_count(cloud, partition, rule, target, seed)
+        log_prior = np.zeros(partition.n_clusters)
+    return Ballot(*cloud.ballot(partition, rule), log_prior)

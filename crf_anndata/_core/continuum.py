@@ -1,0 +1,65 @@
+"""A continuum has no true number of clusters: keep those that repay a price per cluster."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .mean_field import Cloud, Partition, Rule
+
+# Like the paper's summed vote, this lets a large cluster keep its fringe.
+BY_RESPONSE = Rule(by_direction=False, size_bias=1 / 16)
+_PRICE = 0.42
+_GENES_PER_CLUSTER = 250
+_MOST_CLUSTERS = (6, 24)
+
+
+def spread(cloud: Cloud, partition: Partition) -> float:
+    """The genes' sum of squares about their common mean."""
+    overall = partition.sums.sum(axis=0)
+    return max(cloud.total - float(overall @ overall) / cloud.n_genes, 1e-12)
+
+
+def cluster_price(cloud: Cloud, partition: Partition, n_genes: int | None = None) -> float:
+    """The squares that one more cluster must explain. More genes support finer clusters."""
+    return _PRICE * spread(cloud, partition) / np.sqrt(n_genes or cloud.n_genes)
+
+
+def most_clusters(n_genes: int) -> int:
+    return int(np.clip(n_genes // _GENES_PER_CLUSTER, *_MOST_CLUSTERS))
+
+
+def merge_costs(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Clusters x clusters: the squares left unexplained by merging the two (Ward 1963)."""
+    inner = np.einsum("af,bf->ab", centres, centres)
+    lengths = inner.diagonal()
+    costs = (lengths[:, None] + lengths - 2 * inner) / (1 / sizes[:, None] + 1 / sizes)
+    np.fill_diagonal(costs, np.inf)
+    return costs
+
+
+def coarsen(
+    cloud: Cloud, partition: Partition, rule: Rule, *, most: int, price: float
+) -> Partition:
+    """Merge the cheapest pair while there are more than `most` clusters or it saves the price."""
+    settled = False
+    while True:
+        costs = merge_costs(partition.centres, partition.sizes)
+        kept, absorbed = divmod(int(costs.argmin()), partition.n_clusters)
+        if partition.n_clusters > most or costs[kept, absorbed] < price:
+            partition, settled = cloud.settle(partition.joined(kept, absorbed), rule, 3), False
+        elif settled:
+            return partition
+        else:
+            partition, settled = cloud.settle(partition, rule, 60), True
+
+
+def cut(cloud: Cloud, centres: np.ndarray, n_genes: int) -> tuple[Partition, float]:
+    """Clusters from a rung's `centres` and their score. `cloud` is a sample of `n_genes`."""
+    most = most_clusters(n_genes)
+    partition = cloud.start(centres[: most + 6], BY_RESPONSE, sweeps=5)
+    price = cluster_price(cloud, partition, n_genes)
+    partition = coarsen(cloud, partition, BY_RESPONSE, most=most, price=price)
+    residual = cloud.total - partition.explained
+    shares = partition.sizes / cloud.n_genes
+    energy = residual * np.exp(-2 * BY_RESPONSE.size_bias * shares @ np.log(shares))
+    return partition, float(1 - (energy + price * partition.n_clusters) / spread(cloud, partition))

@@ -1,0 +1,72 @@
+"""What a fitted model says about genes."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .features import Profiles
+
+
+class Status(IntEnum):
+    ASSIGNED = 0
+    FLAT = 1
+    TOO_MANY_MISSING = 2
+    OUTLIER = 3
+    MASKED = 4
+
+
+class Labelling(NamedTuple):
+    """One row a gene. Only assigned genes and outliers have a nearest cluster and memberships."""
+
+    nearest: np.ndarray  # int32; -1 for none
+    status: np.ndarray  # int8
+    membership: np.ndarray  # genes x clusters, float32
+
+    @classmethod
+    def blank(cls, n_genes: int, n_clusters: int, status: Status) -> Labelling:
+        return cls(
+            np.full(n_genes, -1, np.int32),
+            np.full(n_genes, status, np.int8),
+            np.full((n_genes, n_clusters), np.nan, np.float32),
+        )
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.where(self.status == Status.ASSIGNED, self.nearest, np.int32(-1))
+
+    @property
+    def confidence(self) -> np.ndarray:
+        confidence = np.full(self.status.size, np.nan, np.float32)
+        assigned = np.flatnonzero(self.status == Status.ASSIGNED)
+        confidence[assigned] = self.membership[assigned, self.nearest[assigned]]
+        return confidence
+
+    def put(self, rows: np.ndarray | slice, part: Labelling) -> None:
+        for whole, piece in zip(self, part, strict=True):
+            whole[rows] = piece
+
+    def set_aside(self, chosen: np.ndarray, status: Status) -> None:
+        rows = np.flatnonzero(chosen)
+        self.nearest[rows], self.status[rows], self.membership[rows] = -1, status, np.nan
+
+    def set_aside_unusable(self, profiles: Profiles) -> None:
+        self.set_aside(~profiles.varies, Status.FLAT)
+        self.set_aside(~profiles.measured, Status.TOO_MANY_MISSING)
+
+    def reordered(self, order: np.ndarray) -> Labelling:
+        new_code = np.append(np.argsort(order), -1).astype(np.int32)
+        return Labelling(new_code[self.nearest], self.status, self.membership.take(order, axis=1))
+
+
+def cluster_means(rows: np.ndarray, labels: np.ndarray, n_clusters: int) -> np.ndarray:
+    """The mean row of each cluster, NaN for an empty one. Label -1 counts for none."""
+    members = sparse.csc_array(
+        (np.ones(labels.size, rows.dtype), labels + 1, np.arange(labels.size + 1)),
+        shape=(n_clusters + 1, labels.size),
+    )
+    sizes = np.bincount(labels + 1, minlength=n_clusters + 1)[1:, None]
+    return (members @ rows)[1:] / np.where(sizes > 0, sizes, np.nan)

@@ -1,0 +1,57 @@
+"""Rare classes can miss the sample that votes, so the genes that fit nowhere vote again."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .classes import compare_pairs, join_pieces, smallest_class
+from .ladder import Ladder
+from .mean_field import BY_SHAPE, Cloud, Partition, Rule
+
+_MOST_MISFITS = 500
+_ROUNDS = 3
+
+
+def add_rare_classes(
+    cloud: Cloud, amplitude: np.ndarray, partition: Partition, rule: Rule, seed: int
+) -> Partition:
+    """Add each cluster of misfits that is large enough and has a valley on every side."""
+    for _ in range(_ROUNDS):
+        candidates = _clusters_of_misfits(cloud, amplitude, partition, seed)
+        if not len(candidates):
+            break
+        trial = cloud.start(np.vstack([partition.centres, candidates]), rule, sweeps=2)
+        is_class = compare_pairs(cloud, trial).valley.all(axis=1)
+        is_class &= trial.sizes >= smallest_class(cloud.n_genes)
+        is_class[: partition.n_clusters] = True
+        if is_class.sum() <= partition.n_clusters:
+            break
+        partition = trial if is_class.all() else cloud.start(trial.centres[is_class], rule, 2)
+    return partition
+
+
+def _clusters_of_misfits(
+    cloud: Cloud, amplitude: np.ndarray, partition: Partition, seed: int
+) -> np.ndarray:
+    residuals = _residuals(cloud, amplitude, partition)
+    low, high = np.quantile(residuals[:4000], [0.25, 0.75])
+    fence = high + 1.5 * (high - low) + 1e-3 * amplitude[:4000].mean()
+    misfits = np.flatnonzero(residuals > fence)
+    least = smallest_class(cloud.n_genes)
+    if misfits.size < max(least, 6):
+        return np.empty((0, cloud.width))
+    misfits = np.sort(misfits[np.argsort(-residuals[misfits], kind="stable")[:_MOST_MISFITS]])
+    apart = cloud.take(misfits)
+    pieces = apart.start(Ladder(apart, seed, 1).vote([0.05])[0].centres, BY_SHAPE, sweeps=3)
+    rescued = np.bincount(pieces.labels, _residuals(apart, amplitude[misfits], pieces) < high)
+    if rescued.max() < least / 3:
+        return np.empty((0, cloud.width))
+    found, _ = join_pieces(apart, pieces.centres)
+    rescued = np.bincount(found.labels, _residuals(apart, amplitude[misfits], found) < fence)
+    return found.centres[rescued >= least]
+
+
+def _residuals(cloud: Cloud, amplitude: np.ndarray, partition: Partition) -> np.ndarray:
+    """What is left of each response, on the scale of the data, beside its cluster's shape."""
+    along = cloud.scores(partition.directions)[partition.labels, np.arange(cloud.n_genes)]
+    return np.sqrt(np.maximum(cloud.squares - along.clip(0) ** 2, 0)) * amplitude / cloud.weights

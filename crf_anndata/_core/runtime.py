@@ -1,0 +1,102 @@
+"""How kernels are compiled and spread over threads."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+from .settings import whole_number
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+# Reordering sums lets loops vectorise; unlike full fastmath, this keeps NaN meaningful.
+_VECTORISE = {"reassoc", "contract", "nsz", "arcp"}
+_QUIET_SECONDS = 2.0
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, without the GIL, and keep the machine code on disk."""
+    options = {"nogil": True, "fastmath": _VECTORISE, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the install folder nor the user's cache folder is writable
+        return numba.njit(**options)(function)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the one slow call; numba sends no event when it loads from its cache."""
+
+    said = False
+
+    def on_start(self, happening: event.Event) -> None:
+        if not self.said and happening.data["dispatcher"].__module__.startswith(__package__):
+            self.said = True
+            print("crf_anndata: compiling for this machine (first use only)...", file=sys.stderr)
+
+    def on_end(self, happening: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
+def thread_count(requested: int | None) -> int:
+    """Default to numba's count, which heeds CPU affinity and NUMBA_NUM_THREADS."""
+    if requested is None:
+        return numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return whole_number("n_threads", requested, 1)
+
+
+def parallel_map(
+    function: Callable[[Item], Output], items: Iterable[Item], n_threads: int
+) -> list[Output]:
+    """Map in order. Threads end with the call, so it is safe to fork afterwards."""
+    tasks = list(items)
+    if n_threads == 1 or len(tasks) < 2:
+        return [function(task) for task in tasks]
+    executor = ThreadPoolExecutor(n_threads)
+    try:
+        return list(executor.map(function, tasks))
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def spans(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+class Progress:
+    """A bar that appears only once a run has proved long, so short runs never import tqdm."""
+
+    def __init__(self, total: int, unit: str) -> None:
+        self._total, self._unit, self._done = total, unit, 0
+        self._due = time.monotonic() + _QUIET_SECONDS
+        self._bar: Any = None
+        self._lock = threading.Lock()
+
+    def advance(self, steps: int = 1) -> None:
+        with self._lock:
+            self._done += steps
+            if self._bar is not None:
+                self._bar.update(steps)
+            elif time.monotonic() >= self._due:
+                from tqdm import tqdm
+
+                self._bar = tqdm(
+                    desc="crf_anndata", total=self._total, initial=self._done, unit=self._unit
+                )
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,140 @@
+"""What a caller may set, and the limits on size."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+MIN_GENES = 10
+MAX_GENES = 50_000_000
+MAX_POINTS = 2_000
+MAX_SAMPLES = 20_000
+MAX_CLUSTERS = 200
+MAX_RESOLUTION = 20.0
+
+Method = Literal["auto", "paper"]
+Seed = int | np.random.Generator | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperSettings:
+    """The settings of Li, Yuan and Wilson (2008), for `method="paper"`.
+
+    Parameters
+    ----------
+    pool_size
+        k, the members of a voting pool. Default: 3.5% of the genes, from 10 to 100.
+    n_similar
+        s, the most similar (MS) members. Default: half of the pool.
+    use_different
+        Whether the pool holds the most different (MD) member.
+    n_probes
+        m, the random genes that each gene is measured against to estimate the threshold.
+    threshold
+        D, in place of the estimate.
+    features
+        `"slopes"` over real time intervals, per-gene z-scored `"levels"`, or the `"values"`.
+    max_sweeps
+        The run stops here even if it has not converged.
+    tolerance
+        The share of labels that may still change in each sweep of a run that has settled.
+        With 0, only a sweep that changes nothing ends the run.
+    max_voters
+        With more genes, a sample of this many votes, and class prediction labels the rest.
+    """
+
+    pool_size: int | None = None
+    n_similar: int | None = None
+    use_different: bool = True
+    n_probes: int = 3
+    threshold: float | None = None
+    features: Literal["slopes", "levels", "values"] = "slopes"
+    max_sweeps: int = 200
+    tolerance: float = 0.1
+    max_voters: int = 5000
+
+    def __post_init__(self) -> None:
+        least = {"pool_size": 2, "n_similar": 0, "n_probes": 1, "max_sweeps": 1}
+        for name, minimum in (least | {"max_voters": MIN_GENES}).items():
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, whole_number(name, getattr(self, name), minimum))
+        one_of("features", self.features, ("slopes", "levels", "values"))
+        one_of("use_different", self.use_different, (True, False))
+        if not (isinstance(self.tolerance, Real) and 0 <= self.tolerance < 1):
+            raise ValueError(f"tolerance must be from 0 to below 1, not {self.tolerance!r}.")
+        if self.threshold is not None:
+            positive_number("threshold", self.threshold)
+            if self.n_probes != PaperSettings.n_probes:
+                raise ValueError("n_probes only serves to estimate the threshold: set one of them.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    method: Method = "auto"
+    resolution: float = 1.0
+    paper: PaperSettings | None = None
+    seed: int = 0
+    n_threads: int = 1
+
+    def __post_init__(self) -> None:
+        one_of("method", self.method, ("auto", "paper"))
+        positive_number("resolution", self.resolution)
+        if self.resolution > MAX_RESOLUTION:
+            raise ValueError(
+                f"resolution={self.resolution} is past the limit of {MAX_RESOLUTION:g}. It "
+                "multiplies the number of clusters: 2 gives about twice as many."
+            )
+        if not isinstance(self.paper, PaperSettings | None):
+            raise TypeError(f"paper must be a PaperSettings(...), not {self.paper!r}.")
+        if self.method == "auto" and self.paper is not None:
+            raise ValueError("The paper's settings act only with method='paper': add that.")
+        if self.method == "paper" and self.resolution != 1:
+            raise ValueError(
+                "resolution acts only with method='auto'. For method='paper', a lower "
+                "PaperSettings(threshold=...) gives more clusters."
+            )
+
+
+def as_seed(rng: Seed) -> int:
+    """One integer that repeats the run; a generator, or None for a fresh one, supplies it."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**31))
+    seed = whole_number("rng", rng, 0)
+    if seed >= 2**63:
+        raise ValueError(f"rng must be below 2**63, not {seed}.")
+    return seed
+
+
+def whole_number(name: str, value: Any, minimum: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0 or value < minimum:
+        raise ValueError(f"{name} must be a whole number of {minimum} or more, not {value!r}.")
+    return int(value)  # type: ignore[call-overload]
+
+
+def positive_number(name: str, value: Any) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise ValueError(f"{name} must be a number above 0, not {value!r}.")
+
+
+def one_of(name: str, value: object, choices: tuple[object, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_size(n_genes: int, n_samples: int, n_points: int) -> None:
+    for count, limit, what, remedy in (
+        (n_genes, MAX_GENES, "genes", "Cluster a sample, and label the rest with crf_predict."),
+        (n_samples, MAX_SAMPLES, "samples", "For single cells, use pp.bin_pseudotime first."),
+        (n_points, MAX_POINTS, "distinct times", "Bin the times, as pp.bin_pseudotime does."),
+    ):
+        if count > limit:
+            raise ValueError(f"{count:,} {what} are past the limit of {limit:,}. {remedy}")
+    if n_points < 2:
+        raise ValueError(
+            f"A time course needs at least 2 distinct times, and there is {n_points}. "
+            "Check that the time of each sample is given, and that samples are the columns."
+        )
