@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -110,7 +110,11 @@ def _times(
 ) -> tuple[np.ndarray, str]:
     if source is not None:
         return factors.read_time_column(sheet, source)
-    given = [part.time for part in parts] if choices.times is None else choices.times
+    given: Any = [part.time for part in parts] if choices.times is None else choices.times
+    if isinstance(given, Mapping | pd.Series) and all(name in given for name in sheet.index):
+        given = pd.Series(given)[sheet.index]
+    elif isinstance(given, Mapping):
+        raise ValueError(f"times must give a time for each of {listed(sheet.index)}.")
     if len(given) != len(sheet):
         raise ValueError(
             f"times has {len(given)} values, but there are {len(sheet)} sample columns: "

@@ -10,7 +10,7 @@ import numpy as np
 
 from .times import is_date_or_clock
 from .units import UNITS
-from .words import ANNOTATION, named, words
+from .words import ANNOTATION, named
 
 _MAX_NAME_LENGTH = 300
 _EXTENSION = re.compile(
@@ -25,7 +25,7 @@ _NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
 _SIGNED = rf"(?:(?<![^\s_(])[-\u2212])?(?<![0-9]){_NUMBER}"
 _UNIT = "(?:" + "|".join(sorted(UNITS, key=len, reverse=True)) + f"){_END}"
 _UNIT_WORD = "(?:day|week|wk|hour|hr|month|year|minute|min)s?"
-_FRACTION = r"(?<![0-9])(?:[0-9]+p[0-9]+|0_[0-9]+)"
+_FRACTION = r"(?<![0-9])[0-9]+p[0-9]+"
 _HOURS_MINUTES = rf"(?<![0-9])[0-9]+h[0-5][0-9](?:min|m)?(?![0-9]){_END}"
 # In "t0_S4" and "t0_d", the letter is no unit.
 _GAP = r"(?: |[_.-](?![a-z][0-9]|(?-i:[A-GI-Z])(?![a-z])))?"
@@ -39,6 +39,9 @@ _TIME_WORD = rf"{_START}(?:time[ _.]?point|time|tp|t){_AFTER_WORD}"
 _SCALE_WORD = rf"{_START}(?:{_UNIT_WORD}|zt|ct|pnd|div|dpi|hpi|stage){_AFTER_WORD}"
 _DAY = rf"{_START}d-?{_NUMBER}"
 _BARE = re.compile(rf"(?<![^\s_-]){_SIGNED}(?![^\s_-])")
+_ATTACHED = re.compile(rf"(?<=[A-Za-z]){_NUMBER}(?![^\s_-])")
+_SPLIT_NUMBER = re.compile(rf"(?<![^\s_t])([0-9]+)_([0-9]+)(?={_UNIT})", re.I)
+_VERSUS = re.compile(r"[ _.-]vs(?![a-z]).*", re.I)
 _REPLICATE = re.compile(
     rf"(?:{_START}(?:bio(?:logical)?[ _.-]?|tech[ _.-]?)?|(?=rep))"
     rf"(?:rep(?:licate|eat|l)?[ _.#-]*([0-9]+|[a-z](?![a-z]))|b?r[ _]?([0-9]+)){_END}",
@@ -83,7 +86,7 @@ class Name(NamedTuple):
 
 def split_names(names: Sequence[str]) -> list[Name]:
     """Take names apart, reading all of them in the same style."""
-    plain = [split_replicate(stem(name)) for name in names]
+    plain = [split_replicate(text) for text in _plainer([stem(name) for name in names])]
     texts = [text for text, _ in plain]
     spans = max(_readings(names, texts), key=_count, default=[None] * len(names))
     parts = []
@@ -91,8 +94,7 @@ def split_names(names: Sequence[str]) -> list[Name]:
         if is_date_or_clock(name) and span:
             parts.append(Name(name, "", "", ""))
         elif span:
-            time = re.sub(r"(?<![0-9])0_(?=[0-9])", "0.", span[0])
-            parts.append(Name(time, replicate, text[: span.start()], text[span.end() :]))
+            parts.append(Name(span[0], replicate, text[: span.start()], text[span.end() :]))
         else:
             parts.append(Name("", replicate, text, ""))
     return _undo_renaming(parts)
@@ -104,6 +106,18 @@ def stem(name: str) -> str:
     if bare := _EXTENSION.search(name):
         name = re.sub(r"[/\\]", "_", name[: bare.start()])
     return re.sub(r"^X(\.?)(?=[0-9])", lambda match: "-" * len(match[1]), name)
+
+
+def _plainer(texts: list[str]) -> list[str]:
+    """Drop the reference of contrasts, as in ``2h vs 0h``, and read ``0_5h`` as a half."""
+    references = {match[0] for text in texts if (match := _VERSUS.search(text))}
+    if len(references) == 1:
+        texts = [_VERSUS.sub("", text) for text in texts]
+    # In "dose_0_5h, dose_0_8h" the first number is no part of the time.
+    parts = [match[2] for text in texts if (match := _SPLIT_NUMBER.search(text))]
+    if set(parts) <= {"5", "25", "75"} and len(parts) < len(texts):
+        return [_SPLIT_NUMBER.sub(r"\1.\2", text) for text in texts]
+    return texts
 
 
 def split_replicate(text: str) -> tuple[str, str]:
@@ -152,19 +166,20 @@ def _readings(names: Sequence[str], texts: list[str]) -> Iterator[_Spans]:
 
 
 def _bare_readings(texts: list[str]) -> Iterator[_Spans]:
-    """Find ``wt_0, wt_10``, but not ``sample_1, sample_2`` or ``library_1034``."""
-    matches = [[] if named(text, ANNOTATION) else list(_BARE.finditer(text)) for text in texts]
-    for place in range(min(max(map(len, matches), default=0), 4)):
-        spans: _Spans = [each[place] if place < len(each) else None for each in matches]
-        values = _values(spans)
-        numbered = any(
-            words(span.string[: span.start()])[-1:] in (["sample"], ["unnamed"], ["column"])
-            for span in spans
-            if span
-        )
-        timelike = 0 in values or len(values) < _count(spans)
-        if len(values) > 2 and timelike and not numbered and not _only_counts(spans):
-            yield spans
+    """Find ``wt_0, wt_10`` and ``wt0, wt10``, but not ``sample_1``, ``S0, S1`` or ``lib_1034``."""
+    serial = ANNOTATION | {"sample", "column"}
+    for pattern in (_BARE, _ATTACHED):
+        matches = [[] if named(text, serial) else list(pattern.finditer(text)) for text in texts]
+        for place in range(min(max(map(len, matches), default=0), 4)):
+            spans: _Spans = [each[place] if place < len(each) else None for each in matches]
+            values = _values(spans)
+            if len(values) < 2 or _only_counts(spans):
+                continue
+            from_zero = values[0] == 0 and (values[-1] > len(values) or len(values) > 2)
+            replicated = 2 < len(values) < _count(spans)
+            spaced = np.median(np.diff(values)) != 1
+            if (from_zero or replicated) if pattern is _BARE else (from_zero and spaced):
+                yield spans
 
 
 def _varies(spans: _Spans) -> bool:

@@ -18,12 +18,14 @@ from .words import CONTROL, INDIVIDUAL, listed, named
 NO_CONDITION = "none"
 
 _SEPARATORS = re.compile(r"[_\s,;:()\[\]|]+|(?<![0-9])\.|\.(?![0-9])|(?<=[^\W_])-(?=[^\W_])")
+_ROMAN = {"I": "1", "II": "2", "III": "3", "IV": "4"}
 _REPEATED_UNITS = INDIVIDUAL | {"batch", "lane", "l", "exp", "experiment", "set", "run", "sample"}
 
 
 def conditions_and_replicates(names: Sequence[Name]) -> tuple[list[str], list[str]]:
     """Return each sample's condition and replicate, either of which may be empty."""
-    tokens = [_tokens(name) for name in names]
+    roman = any("II" in _SEPARATORS.split(name.after) for name in names)
+    tokens = [_tokens(name, roman) for name in names]
     replicates = [[name.replicate] if name.replicate else [] for name in names]
     _drop_shared(tokens)
     for slot, held in _slots(tokens).items():
@@ -79,13 +81,15 @@ def categorical(labels: Sequence[str]) -> pd.Categorical:
 _Slot = tuple[str, int, str]
 
 
-def _tokens(name: Name) -> dict[_Slot, str]:
+def _tokens(name: Name, roman: bool) -> dict[_Slot, str]:
     tokens = {}
     sides = {"before": name.before.removesuffix("-"), "after": re.sub(r"^-(?=\w)", "", name.after)}
     for side, text in sides.items():
         # "mouse 2" is one token, like "mouse2".
         text = re.sub(rf"(?i)(?<![a-z])({'|'.join(_REPEATED_UNITS)})[ _](?=[0-9])", r"\1", text)
         pieces = [piece for piece in _SEPARATORS.split(text) if piece]
+        if roman and side == "after":
+            pieces = [_ROMAN.get(piece, piece) for piece in pieces]
         for place, piece in enumerate(pieces if side == "after" else pieces[::-1]):
             letter = len(piece) == 1 and piece.isalpha()
             tokens[side, place, "@" if letter else re.sub("[0-9]+", "#", piece.lower())] = piece
@@ -126,8 +130,8 @@ def _is_numbering(values: list[str], shape: str, side: str) -> bool:
         return (
             shape == "#" and len(numbers) > 1 and max(numbers) == len(numbers) and 0 not in numbers
         )
-    # The first of "t0, t0_2" goes unnumbered.
-    return max(numbers) == len(numbers | {1}) and 0 not in numbers
+    # The first of "t0, t0_2" goes unnumbered, and one replicate may have been lost.
+    return max(numbers) <= len(numbers | {1}) + (1 in numbers) and 0 not in numbers
 
 
 def _is_serial(values: list[str], shape: str, n_samples: int) -> bool:

@@ -34,6 +34,11 @@ class Table:
         rows = rows[len(rows) // 4 :][:16]  # The top rows may hold units or conditions.
         return [i for i in range(len(self.header)) if mostly_numbers(row[i] for row in rows)]
 
+    @property
+    def textual(self) -> list[int]:
+        """The other columns."""
+        return sorted(set(range(len(self.header))) - set(self.numeric))
+
 
 class FrameTable(Table):
     """Cells that already have types."""
@@ -58,7 +63,7 @@ def frame_table(frame: pd.DataFrame) -> FrameTable:
         for name in frame.columns
     ]
     has_names = any(dtype.kind not in "iuf" for dtype in frame.dtypes)
-    positions = frame.index.dtype.kind in "iu" and frame.index.name is None and has_names
+    positions = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None and has_names
     if not positions:
         header = [cell_text(name) for name in frame.index.names] + header
         index = frame.index.set_names([None] * frame.index.nlevels).to_frame(index=False)

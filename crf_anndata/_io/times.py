@@ -28,7 +28,7 @@ _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?")
 _CLOCK = re.compile(r"(?:([0-9]+) days?,? )?([0-9]+):([0-5][0-9])(?::([0-5][0-9]))? ?([ap]m)?")
 _COMPOUND = re.compile(rf"t?([0-9]+) ?({_WORD}) ?([0-9]+) ?({_WORD})?")
 _LABEL = re.compile(
-    rf"(?P<prefix>[^\W\d_]+(?:[ _][^\W\d_]+)*)?(?P<gap>[ _=]*|\.)(?P<sign>[-+]?)"
+    rf"(?P<prefix>[^\W\d_]+(?:[ _][^\W\d_]+)*)?(?P<gap>(?(prefix)(?:\.|[ _=]*)))(?P<sign>[-+]?)"
     rf"(?P<number>{_NUMBER})(?:-(?P<end>{_NUMBER}))?"
     rf"(?:[ _.-]?\(?(?P<suffix>{_WORD})\)?(?P<rest>(?:[ _.-]+[^\W\d_]+)*)\.?)?"
 )
@@ -226,6 +226,12 @@ def _read_worded(text: str, match: re.Match[str], dash_joins: bool) -> Label | N
 
 def _require_plain_digits(texts: list[str]) -> None:
     unpadded = any(re.fullmatch(r"\D*[1-9]\D*", text) for text in texts)
+    dotted = [text for text in texts if re.match(r"[^\W\d]+\.[0-9]", text)]
+    if 0 < len(dotted) < len(texts):
+        raise ValueError(
+            f"The point in the time {dotted[0]!r} could start a fraction or only join the name. "
+            "Write a zero before it, or leave it out."
+        )
     for text in texts:
         if re.search(r"(?<![0-9])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", text):
             raise ValueError(

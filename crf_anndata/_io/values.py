@@ -18,7 +18,9 @@ from .words import GENE, ROW_NUMBER, STATISTIC, listed, named
 
 # Sums, comments, and the counters that HTSeq and STAR list among the genes.
 _NOT_A_GENE = re.compile(
-    r"(grand )?(totals?|sums?):?|# .*|__[a-z_]+|N_(unmapped|multimapping|noFeature|ambiguous)", re.I
+    r"(grand )?(totals?|sums?):?|# .*|eweight|__[a-z_]+"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)",
+    re.I,
 )
 _MARKS = ("#", "!", "```")
 
@@ -40,11 +42,13 @@ def gene_column(table: Table, free: Sequence[int]) -> int | None:
     def merit(i: int) -> tuple[bool, ...]:
         name, text = table.header[i], i not in table.numeric
         cells = [row[i] for row in table.preview]
-        counter = not text and (named(name, ROW_NUMBER) or not name) and _counts_up(cells)
+        counter = not text and _counts_rows(cells, named(name, ROW_NUMBER) or not name)
         says_so = named(name, GENE) and not named(name, STATISTIC | {"length", "sample"})
         row_names = i == 0 and not name
         distinct_cells = 2 * len(set(cells)) > len(cells)
-        return not counter and (says_so or row_names), text and distinct_cells, text, i == 0
+        if not counter and (says_so or row_names):
+            return True, says_so or text, True, i == 0
+        return False, text and distinct_cells, text, i == 0
 
     best = max(filled, key=merit, default=None)
     return best if best is not None and any(merit(best)) else None
@@ -83,8 +87,11 @@ def load_rows(
     return Rows(_fill_blanks(names, report), values, _others(table, frame, {*columns, gene}))
 
 
-def _counts_up(cells: list[str]) -> bool:
-    return all(cell.isdecimal() for cell in cells) and cells == sorted(cells, key=int)
+def _counts_rows(cells: list[str], gaps_allowed: bool) -> bool:
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    steps = np.diff([int(cell) for cell in cells])
+    return bool((steps >= 0).all() if gaps_allowed else (steps == 1).all() and int(cells[0]) < 2)
 
 
 def _typed_values(frame: pd.DataFrame, columns: Sequence[int]) -> np.ndarray | None:

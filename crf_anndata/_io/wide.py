@@ -22,8 +22,10 @@ from .words import (
     ANNOTATION,
     GENE,
     MEASURES,
+    REPLICATE,
     STATISTIC,
     UNTIMED_SAMPLE,
+    VALUE,
     listed,
     named,
     time_rank,
@@ -34,6 +36,10 @@ from .words import (
 _ROW_LABEL = re.compile(
     r"time([ _.]?points?|s)?([ _.(]+[a-z]{1,7}\)?)?|(hour|day|minute|week|replicate)s?|batch", re.I
 )
+
+
+_ALSO_CONDITIONS = frozenset({"sd", "se", "sem", "std", "cv", "stat"})
+_QUALIFIERS = frozenset({"r", "log"}).union(REPLICATE, VALUE, *MEASURES)
 
 
 @dataclass
@@ -67,7 +73,7 @@ def read_wide(
     if not columns:
         raise ValueError(f"None of its columns holds numbers: {listed(table.header)}.")
     _require_header(table, columns)
-    gene = gene_column(table, [i for i in range(len(table.header)) if i not in set(columns)])
+    gene = gene_column(table, sorted(set(range(len(table.header))) - set(columns)))
     rows = load_rows(table, columns, gene, decimal, report, skip)
     if not rows.others.columns.empty:
         report.note(f"Columns kept as annotation, and not as samples: {listed(rows.others, 12)}.")
@@ -77,7 +83,15 @@ def read_wide(
 
 def timed_columns(table: Table) -> dict[int, Name]:
     """Take apart the names of the columns that could be samples."""
-    columns = [i for i in _candidates(table) if not named(table.header[i], STATISTIC)]
+    subjects = {i: frozenset(words(table.header[i])) - _QUALIFIERS for i in _candidates(table)}
+    plain = {subject for subject in subjects.values() if not subject & STATISTIC}
+    # SD is a deviation beside "wt_2h", but short days beside "LD_2h".
+    columns = [
+        i
+        for i, subject in subjects.items()
+        if not named(table.header[i], STATISTIC - _ALSO_CONDITIONS)
+        and not (subject & _ALSO_CONDITIONS and subject - _ALSO_CONDITIONS in plain)
+    ]
     return dict(zip(columns, split_names([table.header[i] for i in columns]), strict=True))
 
 
@@ -94,7 +108,7 @@ def _is_annotation(name: str) -> bool:
 def _describing_rows(table: Table, report: Report) -> pd.DataFrame:
     """Read rows under the header that describe the samples, such as Mfuzz's TIME row."""
     rows = {}
-    texts = [0, *(i for i in range(len(table.header)) if i not in table.numeric)]
+    texts = [0, *table.textual]
     for place, row in enumerate(table.preview):
         cells = [row[i] for i in table.numeric if i and row[i] not in GAPS]
         label = next((row[i] for i in texts if row[i] and not is_number(row[i])), "").strip("#: ")
@@ -121,7 +135,7 @@ def _under_times(table: Table, times: pd.Series) -> list[int]:
 def _named_samples(table: Table, described: pd.DataFrame, report: Report) -> list[int]:
     parts = timed_columns(table)
     timed = [i for i, part in parts.items() if part.time]
-    others = [i for i in parts if i not in timed and not _is_annotation(table.header[i])]
+    others = [i for i in parts if not parts[i].time and not _is_annotation(table.header[i])]
     if not timed:
         tagged = [i for i in others if parts[i].replicate]
         if are_untimed_groups([parts[i] for i in tagged]):
@@ -142,7 +156,7 @@ def _named_samples(table: Table, described: pd.DataFrame, report: Report) -> lis
 
 def _require_numbers(table: Table, timed: list[int]) -> None:
     """A sample whose cells are mostly text must not slip away as annotation."""
-    texts = [i for i in range(len(table.header)) if i not in table.numeric]
+    texts = table.textual
     parts = split_names([table.header[i] for i in timed + texts])
     kinds = {tuple(words(part.before + " " + part.after)) for part in parts[: len(timed)]}
     for i, part in zip(texts, parts[len(timed) :], strict=True):

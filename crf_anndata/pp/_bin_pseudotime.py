@@ -242,9 +242,9 @@ def _expression(
         return sums / size[:, None], {"scale": scale, "normalisation": "none"}
     depth, normalisation = _depths(cells, sums, size, groups, weight, scale)
     depth = depth * size.sum() / depth.sum()
-    # Most values stored for a cell are one count, whatever it has been scaled to.
-    typical = np.median(sample) if len(sample) else 1
-    one_count = base**typical - 1 if base else typical
+    # The low values stored for a cell are one count, whatever it has been scaled to.
+    low = np.quantile(sample, 0.1, method="lower") if len(sample) else 1
+    one_count = base**low - 1 if base else low
     values = np.log2(sums / depth[:, None] + _PSEUDOCOUNT * one_count / depth.min())
     return values, {"scale": scale, "normalisation": normalisation}
 

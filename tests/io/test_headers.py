@@ -50,6 +50,14 @@ def column(adata, name):
         ("out/ZT0_S4.bam|out/ZT0_S5.bam|out/ZT4_S9.bam", [0, 0, 4], "h", "", ""),
         ("t0_a|t0_b|t0_c|t0_d|t5_a", [0, 0, 0, 0, 5], None, "", "A B C D A"),
         ("wt-0h-r1|wt-2h-r2|ko-0h-r1|ko-2h-r2", [0, 2] * 2, "h", "wt wt ko ko", "1 2 1 2"),
+        ("Col-0_0h|Col-0_5h|cry_0h|cry_5h", [0, 5] * 2, "h", "Col_0 Col_0 cry cry", ""),
+        ("SD_ZT0|SD_ZT4|LD_ZT0|LD_ZT4", [0, 4] * 2, "h", "SD SD LD LD", ""),
+        ("wt_0h|wt_0h_sd|wt_4h|wt_4h_sd", [0, 4], "h", "", ""),
+        ("WT0|WT30|KO0|KO30", [0, 30] * 2, None, "WT WT KO KO", ""),
+        ("1h_vs_0h|4h_vs_0h", [1, 4], "h", "", ""),
+        ("t.0|t.5|t.10", [0, 5, 10], None, "", ""),
+        ("0h_1|0h_2|0h_4|2h_1", [0, 0, 0, 2], "h", "", "1 2 4 1"),
+        ("0h_I|0h_II|2h_I", [0, 0, 2], "h", "", "1 2 1"),
         ("24hr1|24hr2|48hr1", [24, 24, 48], "h", "", "1 2 1"),
     ],
 )
@@ -67,6 +75,8 @@ def test_names_give_the_design(names, times, unit, conditions, replicates):
         ("S1|S2|S3", "No time was found"),
         ("sample_1|sample_2|sample_4", "No time was found"),
         ("lib_1034|lib_1077|lib_1200", "No time was found"),
+        ("S0|S1|S2", "No time was found"),
+        ("t0|t.5|t1", "could start a fraction"),
         ("P1|P2|P3", "No time was found"),
         ("X1|X2|X3", "No time was found"),
         ("GSM101|GSM102|GSM103", "No time was found"),
@@ -90,6 +100,7 @@ def test_column_order_does_not_matter():
 def test_given_times_serve_names_without_any():
     adata = read("Length|S1|S2|S3", times=["0h", "1h", "1d"])
     assert adata.var["time"].to_dict() == {"S1": 0, "S2": 1, "S3": 24}
+    assert read("x|y", times=pd.Series({"y": 5, "x": 0})).var["time"].tolist() == [0, 5]
     with pytest.raises(ValueError, match="times has 2 values, but there are 3"):
         read("S1|S2|S3", times=[0, 1])
 
