@@ -80,17 +80,21 @@ def prepare(
     scaling = transform if isinstance(transform, Scaling) else None
     if scaling is None:
         one_of("transform", transform, counts.TRANSFORMS)
-    is_logged = layer is None and ("log1p" in adata.uns or adata.uns.get(SCALE_KEY) == "log")
     if (
         isinstance(transform, str)
         and transform != "none"
-        and not (transform == "auto" and is_logged)
+        and not (transform == "auto" and is_logged(adata, layer))
     ):
         # Depth shows in all genes, also those that the mask leaves out.
         sample = values if mask is None else rows.take(choose_pilot(rows, None, seed))
         if transform != "auto" or counts.looks_linear(sample):
             scaling = fit_scaling(adata, sample, design, transform)
     return Experiment(rows, design, Reader(design.course, scaling), mask, pilot, values)
+
+
+def is_logged(adata: AnnData, layer: str | None) -> bool:
+    """Whether X is marked as logged, by us or by scanpy."""
+    return layer is None and ("log1p" in adata.uns or adata.uns.get(SCALE_KEY) == "log")
 
 
 def require_anndata(adata: object) -> None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from . import __version__
 from ._core.counts import Scaling
 from ._core.labelling import Labelling, Status
 from ._core.model import Model
+from ._core.paper import PoolModel
+from ._core.settings import PaperSettings, Settings
 from ._experiment import Experiment, prepare, require_anndata
 
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from ._core.auto import Search
 
 FORMAT_VERSION = 1
+PREDICTED = "predicted"
 STATUSES = [status.name.lower().replace("_", " ") for status in Status]
 # What describes one set of labels, and would mislead beside another.
 _JUDGEMENTS = ("stability", "enrichment")
@@ -31,6 +35,11 @@ def _names(names: Sequence[str]) -> pd.Index:
 
 def categorical(codes: np.ndarray, names: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, _names(names), validate=False)
+
+
+def _codes(column: pd.Series, names: Sequence[str]) -> np.ndarray:
+    values = pd.Categorical(column)
+    return np.append(_names(names).get_indexer(values.categories), -1)[values.codes]
 
 
 def commit(
@@ -59,6 +68,10 @@ def commit(
     except BaseException:
         adata.obs, adata.obsm, adata.uns = before
         raise
+
+
+def copy_of(adata: AnnData) -> AnnData:
+    return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
 
 
 def check_key(key: object) -> None:
@@ -108,6 +121,42 @@ def describe_experiment(adata: AnnData, experiment: Experiment) -> dict[str, Any
             "depth": scaling.depth,
         }
     return record
+
+
+def describe_reading(
+    experiment: Experiment,
+    time_key: str,
+    layer: str | None,
+    transform: str,
+    last_step: str = "z-scored per gene",
+) -> dict[str, Any]:
+    """Empty text stands for None, which older versions of anndata cannot read."""
+    return {
+        "time_key": time_key,
+        "condition_key": experiment.design.condition_key,
+        "layer": layer or "",
+        "masked": experiment.mask is not None,
+        "transform": transform,
+        "transformations": np.array([*experiment.transformations(), last_step], dtype=object),
+        "version": __version__,
+    }
+
+
+def describe_settings(settings: Settings, model: Model) -> dict[str, Any]:
+    params = {
+        "method": settings.method,
+        "resolution": float(settings.resolution),
+        "rng": settings.seed,
+    }
+    if not isinstance(vote := model.vote, PoolModel):
+        return params
+    asked = settings.paper or PaperSettings()
+    resolved = {
+        "pool_size": vote.pool_size,
+        "n_similar": vote.n_similar,
+        "threshold": vote.threshold,
+    }
+    return params | {"paper": asdict(asked) | resolved | {"estimated": asked.threshold is None}}
 
 
 def write(
@@ -285,13 +334,36 @@ class Result:
     def model(self) -> Model:
         return Model.from_arrays(self.record["model"])
 
+    def settings(self, *, seed: int, n_threads: int) -> Settings:
+        """To fit again in the same way."""
+        if self.structure == PREDICTED:
+            raise ValueError(f"{self.key!r} was predicted, not fitted. Use its reference instead.")
+        paper = None
+        if "paper" in self.params:
+            fields = {
+                name: np.asarray(value).item() for name, value in self.params["paper"].items()
+            }
+            paper = PaperSettings(
+                **(fields | {"threshold": None} if fields.pop("estimated") else fields)
+            )
+        method, resolution = self.params["method"], float(self.params["resolution"])
+        return Settings(
+            method=method, resolution=resolution, paper=paper, seed=seed, n_threads=n_threads
+        )
+
     def labelling(self) -> Labelling:
         """In the model's order of clusters."""
-        return Labelling(
-            _names(self.clusters).get_indexer(self.nearest.astype(object)).astype(np.int32),
-            _names(STATUSES).get_indexer(self.status.astype(object)).astype(np.int8),
+        labelling = Labelling(
+            _codes(self.nearest, self.clusters).astype(np.int32),
+            _codes(self.status, STATUSES).astype(np.int8),
             self.membership[self.clusters].to_numpy(np.float32),
         )
+        if not np.array_equal(labelling.labels, _codes(self.labels, self.clusters)):
+            raise ValueError(
+                f"obs[{self.key!r}] was edited, and no longer agrees with its model. Keep your "
+                "labels in another column, and run tl.crf_cluster again."
+            )
+        return labelling
 
     def scaling_for(self, samples: pd.Index) -> Scaling | None:
         """The stored log transform, if there is one and it covers these samples."""

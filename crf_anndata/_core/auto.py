@@ -29,6 +29,8 @@ _FINE_QUANTILES = (0.015, 0.04)
 _CONTINUUM_QUANTILES = np.geomspace(0.02, 0.2, 10)
 _MOSTLY = 0.75
 
+Recount = Callable[[int, str], int]  # clusters found, and their structure, to clusters wanted
+
 
 class Step(NamedTuple):
     """One rung of the ladder, as reported."""
@@ -60,10 +62,9 @@ def fit_auto(
     *,
     seed: int,
     n_threads: int,
-    recount: Callable[[int], int] = lambda found: found,
+    recount: Recount = lambda found, _: found,
     screen: Callable[[Profiles, Course], flat.Screen] = flat.screen,
 ) -> tuple[CentreModel, Search]:
-    """`recount` turns the number of clusters that were found into the number wanted."""
     rng = np.random.default_rng(seed)
     varying = profiles.take(rng.permutation(np.flatnonzero(profiles.varies)))
     seed = int(rng.integers(2**62))
@@ -135,13 +136,13 @@ def _step(rung: Rung, clusters: int, score: float) -> Step:
 
 
 def _finish(
-    cloud: Cloud, amplitude: np.ndarray, search: Search, recount: Callable[[int], int], seed: int
+    cloud: Cloud, amplitude: np.ndarray, search: Search, recount: Recount, seed: int
 ) -> Ballot:
     """Settle all genes, look for rare classes, and apply the resolution."""
     rule = continuum.BY_RESPONSE if search.structure == CONTINUUM else BY_SHAPE
     if search.mixture is not None:
         directions, shares, strength, _, noise = search.mixture
-        if recount(shares.size) == shares.size:
+        if recount(shares.size, search.structure) == shares.size:
             return Ballot(directions, np.zeros(shares.size), np.log(shares), strength / noise)
         partition = cloud.start(directions, rule, sweeps=3)
     else:
@@ -152,7 +153,7 @@ def _finish(
                 partition.centres, rule, 20 if search.structure == CONTINUUM else 1
             )
         partition = add_rare_classes(cloud, amplitude, partition, rule, seed)
-    target = recount(partition.n_clusters)
+    target = recount(partition.n_clusters, search.structure)
     log_prior = np.log(partition.sizes / cloud.n_genes) * rule.by_direction
     if target != partition.n_clusters:
         rule = Rule(rule.by_direction, size_bias=0.0)  # which could starve a new cluster

@@ -61,6 +61,11 @@ def looks_linear(values: np.ndarray) -> bool:
     return bool(rises_with_level or np.median(spread[both] / level[both]) > 0.25)
 
 
+def may_be_linear(values: np.ndarray) -> bool:
+    """For a few genes that are expected to be on a linear scale."""
+    return looks_linear(values) or bool((values > _LARGEST_LOG_VALUE).any())
+
+
 def median_of_ratios(counts: np.ndarray) -> np.ndarray:
     """Size factors as in DESeq2 (Anders and Huber 2010).
 

@@ -46,7 +46,7 @@ class Screen(NamedTuple):
 
 def screen(profiles: Profiles, course: Course) -> Screen:
     """Judge genes that vary and are in random order."""
-    noise = _replicate_noise(profiles)
+    noise = replicate_noise(profiles)
     if noise.variance > 0:
         return Screen(noise, _exceeds_replicates(profiles, course, noise), False)
     if course.n_points < 3:
@@ -57,7 +57,7 @@ def screen(profiles: Profiles, course: Course) -> Screen:
     return Screen(noise, profiles.amplitude > cutoff, False)
 
 
-def _replicate_noise(profiles: Profiles) -> Noise:
+def replicate_noise(profiles: Profiles) -> Noise:
     """Match the mean and spread of the log variances to those of a scaled F distribution."""
     informative = (profiles.replicate_df > 0) & (
         profiles.replicate_ss > 1e-20 * profiles.amplitude**2

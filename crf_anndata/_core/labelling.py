@@ -45,6 +45,9 @@ class Labelling(NamedTuple):
         confidence[assigned] = self.membership[assigned, self.nearest[assigned]]
         return confidence
 
+    def take(self, rows: np.ndarray | slice) -> Labelling:
+        return Labelling(*(field[rows] for field in self))
+
     def put(self, rows: np.ndarray | slice, part: Labelling) -> None:
         for whole, piece in zip(self, part, strict=True):
             whole[rows] = piece

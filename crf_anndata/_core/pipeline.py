@@ -108,7 +108,7 @@ def fit(profiles: Profiles, course: Course, settings: Settings) -> Fit:
         course,
         seed=settings.seed,
         n_threads=settings.n_threads,
-        recount=lambda found: int(np.clip(round(found * settings.resolution), 1, MAX_CLUSTERS)),
+        recount=lambda found, _: int(np.clip(round(found * settings.resolution), 1, MAX_CLUSTERS)),
     )
     model = Model(centre_model)
     return in_peak_order(model, model.label(profiles, course), profiles, course, search)
@@ -137,11 +137,15 @@ def in_peak_order(
             search = search._replace(structure=NO_STRUCTURE)
         labelling = _without_others(labelling, held, model.label(profiles, course))
         return in_peak_order(model, labelling, profiles, course, search)
-    height = means.clip(0) ** 2 + 1e-12
-    order = np.lexsort(
-        (height @ course.times / height.sum(axis=1), course.times[means.argmax(axis=1)])
-    )
+    order = peak_order(means, course)
     return Fit(Model(model.vote.select(order)), labelling.reordered(order), means[order], search)
+
+
+def peak_order(means: np.ndarray, course: Course) -> np.ndarray:
+    """Profiles that peak at the same time go by the centre of mass of their high part."""
+    height = means.clip(0) ** 2 + 1e-12
+    centre_of_mass = height @ course.times / height.sum(axis=1)
+    return np.lexsort((centre_of_mass, course.times[means.argmax(axis=1)]))
 
 
 def _without_others(labelling: Labelling, held: np.ndarray, fresh: Labelling) -> Labelling:

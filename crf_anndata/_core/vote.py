@@ -17,7 +17,7 @@ from .runtime import kernel
 STABLE = "no label changed"
 SETTLED = "only boundary genes kept changing"
 CUT_SHORT = "reached the limit on sweeps"
-NOT_NEEDED = "no gene changes over time"
+NOT_NEEDED = "no vote was needed"
 
 
 class Sweep(NamedTuple):

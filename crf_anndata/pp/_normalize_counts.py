@@ -9,7 +9,7 @@ import numpy as np
 from .._core import counts
 from .._core.pipeline import dense
 from .._design import read_design
-from .._experiment import SCALE_KEY, fit_scaling, require_anndata
+from .._experiment import SCALE_KEY, fit_scaling, is_logged, require_anndata
 from .._matrix import values_of
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def normalize_counts(
 def _check_replaceable(adata: AnnData, layer: str | None, copy: bool) -> None:
     if adata.isbacked and not copy:
         raise ValueError("adata is backed by a file, whose counts would be lost. Pass copy=True.")
-    if layer is None and (adata.uns.get(SCALE_KEY) == "log" or "log1p" in adata.uns):
+    if is_logged(adata, layer):
         raise ValueError("X is already on a log scale. To start again, pass layer='counts'.")
     if layer is None and "counts" in adata.layers:
         raise ValueError(

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import time
 import warnings
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .. import __version__, _result
+from .. import _result
 from .._core import pipeline
 from .._core.paper import PoolModel
 from .._core.runtime import thread_count
 from .._core.settings import Method, PaperSettings, Seed, Settings, as_seed
-from .._experiment import Experiment, prepare
+from .._experiment import prepare
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -123,12 +120,10 @@ def crf_cluster(
         fitted, experiment.pilot, rows, reader, experiment.mask, settings.n_threads
     )
     _warn_of_outcome(fitted)
-    params = input_params(experiment, time_key, layer, transform) | _method_params(settings, fitted)
-    params["transformations"] = np.array(
-        [*params["transformations"], params.pop("step")], dtype=object
-    )
+    params = _result.describe_reading(experiment, time_key, layer, transform, _last_step(settings))
+    params |= _result.describe_settings(settings, fitted.model)
     record = _result.describe_experiment(adata, experiment) | _result.describe_vote(fitted.search)
-    target = copy_of(adata) if copy else adata
+    target = _result.copy_of(adata) if copy else adata
     _result.write(
         target,
         key_added,
@@ -141,46 +136,15 @@ def crf_cluster(
     return target if copy else None
 
 
-def copy_of(adata: AnnData) -> AnnData:
-    return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
-
-
-def input_params(
-    experiment: Experiment, time_key: str, layer: str | None, transform: str
-) -> dict[str, Any]:
-    """Empty text stands for None, which older versions of anndata cannot read."""
+def _last_step(settings: Settings) -> str:
+    features = (
+        (settings.paper or PaperSettings()).features if settings.method == "paper" else "levels"
+    )
     return {
-        "time_key": time_key,
-        "condition_key": experiment.design.condition_key,
-        "layer": layer or "",
-        "masked": experiment.mask is not None,
-        "transform": transform,
-        "transformations": experiment.transformations(),
-        "version": __version__,
-    }
-
-
-def _method_params(settings: Settings, fitted: pipeline.Fit) -> dict[str, Any]:
-    params = {
-        "method": settings.method,
-        "resolution": float(settings.resolution),
-        "rng": settings.seed,
-    }
-    vote = fitted.model.vote
-    if not isinstance(vote, PoolModel):
-        return params | {"step": "z-scored per gene"}
-    resolved = {
-        "pool_size": vote.pool_size,
-        "n_similar": vote.n_similar,
-        "threshold": vote.threshold,
-    }
-    step = {
         "slopes": "slopes over time",
         "levels": "z-scored per gene",
-        "values": "used as features",
-    }
-    paper = asdict(settings.paper or PaperSettings()) | resolved
-    return params | {"paper": paper, "step": step[vote.features]}
+        "values": "used as they are",
+    }[features]
 
 
 def _warn_of_outcome(fitted: pipeline.Fit) -> None:

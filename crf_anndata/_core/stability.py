@@ -1,0 +1,57 @@
+"""How well clusters survive resampling (Hennig 2007)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from . import pipeline
+from .course import Course
+from .features import Profiles
+from .model import Model
+from .runtime import Progress
+from .settings import MIN_GENES, Settings
+
+SHARE_DRAWN = 0.8
+
+
+def resample(
+    profiles: Profiles,
+    course: Course,
+    settings: Settings,
+    labels: np.ndarray,
+    relabel: Callable[[Model], np.ndarray],
+    n_resamples: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each cluster's mean Jaccard index, and the share of refits that keep each gene with it.
+
+    Each refit uses a random part of `profiles`; `relabel` applies it to the genes of `labels`.
+    """
+    rng = np.random.default_rng(settings.seed)
+    usable = np.flatnonzero(profiles.varies)
+    n_drawn = min(max(int(SHARE_DRAWN * usable.size), MIN_GENES), usable.size)
+    jaccard, stays = np.zeros(labels.max() + 1), np.zeros(labels.size)
+    with Progress(n_resamples, "resample") as progress:
+        for _ in range(n_resamples):
+            drawn = profiles.take(rng.choice(usable, n_drawn, replace=False))
+            model = pipeline.fit(
+                drawn, course, replace(settings, seed=int(rng.integers(2**31)))
+            ).model
+            if model.n_clusters:
+                again = relabel(model)
+                overlap = jaccard_table(labels, again, model.n_clusters)
+                jaccard += overlap.max(axis=1)
+                stays += again == overlap.argmax(axis=1)[labels]
+            progress.advance()
+    return jaccard / n_resamples, np.where(labels >= 0, stays / n_resamples, np.nan)
+
+
+def jaccard_table(labels: np.ndarray, others: np.ndarray, n_others: int) -> np.ndarray:
+    """Clusters x other clusters. Label -1 is no cluster, but counts towards the other's size."""
+    shape = (labels.max() + 2, n_others + 1)
+    cells = np.ravel_multi_index((labels + 1, others + 1), shape)
+    both = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
+    return (both / np.maximum(either, 1))[1:, 1:]

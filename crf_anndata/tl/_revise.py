@@ -1,0 +1,151 @@
+"""Split and merge clusters by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import _result
+from .._core import pipeline
+from .._core.features import Profiles
+from .._core.labelling import Labelling, Status
+from .._core.revision import Merge, Split
+from .._core.settings import MAX_CLUSTERS, MIN_GENES, Seed, as_seed, whole_number
+from .._core.supervised import fit_parts
+from .._experiment import Experiment
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+
+def crf_split(
+    adata: AnnData,
+    cluster: str | int,
+    *,
+    n_parts: int | None = None,
+    key: str = "crf",
+    rng: Seed = 0,
+    copy: bool = False,
+) -> AnnData | None:
+    """Vote again inside one cluster. Genes of the other clusters keep their labels.
+
+    The part that peaks first keeps the name, and the others take the next unused numbers.
+
+    Parameters
+    ----------
+    adata
+        With a result under `key`.
+    cluster
+        The name of the cluster.
+    n_parts
+        Default: as many as the cluster holds distinct patterns, and at least two.
+    rng, copy
+        As for :func:`crf_cluster`.
+
+    Returns
+    -------
+    None, or the copy. Labels, memberships, profiles and the model for prediction are updated.
+    Stability, enrichment and colours describe the old clusters, and are removed.
+    """
+    result = _result.read(adata, key)
+    (code,) = _codes(result, [cluster])
+    n_parts = None if n_parts is None else whole_number("n_parts", n_parts, 2)
+    before, experiment = result.labelling(), result.experiment()
+    members = before.labels == code
+    if members.sum() < max(MIN_GENES, 3 * (n_parts or 2)) or (n_parts or 2) > MAX_CLUSTERS:
+        raise ValueError(
+            f"Cluster {cluster!r} has {members.sum()} genes. A split needs {MIN_GENES} or more, and "
+            f"3 for each of at most {MAX_CLUSTERS} parts."
+        )
+    seed = as_seed(rng)
+    profiles = experiment.profiles(pipeline.choose_pilot(experiment.rows, members, seed))
+    split = Split(code, fit_parts(profiles, experiment.reader.course, n_parts, seed))
+    n_new = split.parts.n_clusters - 1
+    if n_new < 1:
+        raise ValueError(f"The genes of cluster {cluster!r} all have one shape: nothing to split.")
+    after = Labelling.blank(adata.n_obs, len(result.clusters) + n_new, Status.MASKED)
+
+    def keep(block: slice, block_profiles: Profiles) -> None:
+        after.put(block, split.apply(before.take(block), block_profiles))
+
+    experiment.rows.for_each_block(experiment.reader, keep, 1)
+    first = 1 + max((int(name) for name in result.clusters if name.isdecimal()), default=-1)
+    names = [*result.clusters, *map(str, range(first, first + n_new))]
+    changed = [names[code], *names[-n_new:]]
+    note = f"split {changed[0]} into {', '.join(changed)}"
+    return _store(result, experiment, split, after, names, changed, note, copy)
+
+
+def crf_merge(
+    adata: AnnData, clusters: Iterable[str | int], *, key: str = "crf", copy: bool = False
+) -> AnnData | None:
+    """Join clusters under the name of the lowest. Genes of the others keep their labels.
+
+    Parameters
+    ----------
+    adata
+        With a result under `key`.
+    clusters
+        The names of two or more clusters.
+    copy
+        As for :func:`crf_cluster`.
+
+    Returns
+    -------
+    None, or the copy, updated as by :func:`crf_split`.
+    """
+    result = _result.read(adata, key)
+    codes = sorted(set(_codes(result, [clusters] if isinstance(clusters, str | int) else clusters)))
+    if len(codes) < 2:
+        raise ValueError(
+            f"A merge needs two or more clusters, such as ['0', '2'], not {clusters!r}."
+        )
+    merge, merged = Merge(np.array(codes)), [result.clusters[code] for code in codes]
+    names = [name for name in result.clusters if name not in merged[1:]]
+    after = merge.apply(result.labelling())
+    note = f"merged {', '.join(merged)} into {merged[0]}"
+    return _store(result, result.experiment(), merge, after, names, merged[:1], note, copy)
+
+
+def _codes(result: _result.Result, clusters: Iterable[str | int]) -> list[int]:
+    names, known = [str(cluster) for cluster in clusters], result.clusters
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                f"There is no cluster {name!r} in {result.key!r}. Choose from {known}."
+            )
+    return [known.index(name) for name in names]
+
+
+def _store(
+    result: _result.Result,
+    experiment: Experiment,
+    revision: Merge | Split,
+    labelling: Labelling,
+    names: list[str],
+    changed: list[str],
+    note: str,
+    copy: bool,
+) -> AnnData | None:
+    codes = [names.index(name) for name in changed]
+    profiles = result.profiles.reindex(names).to_numpy(copy=True)
+    members = np.isin(labelling.labels, codes)
+    if members.any():  # in a subset of the genes there may be none
+        rows = pipeline.choose_pilot(experiment.rows, members, 0)
+        profiles[codes] = pipeline.mean_levels(
+            experiment.profiles(rows), labelling.labels[rows], len(names)
+        )[codes]
+    revisions = np.array([*result.params.get("revisions", []), note], dtype=object)
+    target = _result.copy_of(result.adata) if copy else result.adata
+    _result.write(
+        target,
+        result.key,
+        labelling,
+        clusters=names,
+        model=result.model.revised(revision),
+        profiles=profiles,
+        record={**result.record, "params": {**result.params, "revisions": revisions}},
+    )
+    return target if copy else None
