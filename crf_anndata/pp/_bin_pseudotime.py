@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ._sum_cells import some_values, sum_cells
-
-Scale = Literal["auto", "counts", "log1p", "log2", "as_is"]
+from ._cell_expression import CellExpression, Scale
 
 _DEFAULT_BINS = 20
 _MIN_BINS = 3
-#: No log of a count comes near this.
-_MAX_LOG = 25
-#: With fewer genes than this, their median may well be a gene that changes.
-_GENES_TO_NORMALISE = 500
-#: In counts of the shallowest bin. At 5, depth biases a log by at most a ninth of its noise.
-_PSEUDOCOUNT = 5
 
 
 def bin_pseudotime(
@@ -47,7 +39,7 @@ def bin_pseudotime(
     key
         The column of ``cells.obs`` with the pseudotime. Cells with NaN or infinity are dropped.
     bins
-        The number of bins, which hold equally many cells, or the bins' edges. By default 20, or
+        The number of bins, which hold equally many counts, or the bins' edges. By default 20, or
         fewer if there are few cells.
     layer
         The layer to use in place of ``X``.
@@ -76,9 +68,9 @@ def bin_pseudotime(
     ``uns["crf_scale"]``
         ``"log"``, so that the values are not normalised again.
     """
-    if scale not in get_args(Scale):
-        raise ValueError(f"scale must be one of {get_args(Scale)}, not {scale!r}.")
-    matrix = _matrix(cells, layer)
+    expression = CellExpression(
+        _matrix(cells, layer), scale, cells.uns.get("log1p", {}).get("base")
+    )
     time = _numbers(cells, key, "key")
     weight, dropped = _cell_weights(cells, time, mask_obs, weights)
     donors = _donors(cells, donor_key)
@@ -86,11 +78,13 @@ def bin_pseudotime(
     if not weight.any():
         raise ValueError(f"No cell is left; dropped: {dropped}. Check key, mask_obs and weights.")
     weight /= weight.max()
-    edges = _edges(time, weight, bins, 2 * min_cells * len(set(donors.codes[weight > 0])))
+    cells_a_bin = 2 * min_cells * len(set(donors.codes[weight > 0]))
+    edges = _edges(time, weight, expression, bins, cells_a_bin)
     _drop(weight, (time < edges[0]) | (time > edges[-1]), "outside_bins", dropped)
     groups, var = _pools(time, weight, edges, donors, min_cells, dropped)
-    values, used = _expression(cells, matrix, groups, weight, len(var), scale)
-    record = {"key": key, "edges": edges, **used, "dropped": dropped}
+    values, normalisation = expression.pool(groups, weight, len(var), _totals(cells))
+    record = {"key": key, "edges": edges, "dropped": dropped}
+    record |= {"scale": expression.scale, "normalisation": normalisation}
     return AnnData(
         np.ascontiguousarray(values.T),
         obs=_in_memory(cells.var).copy(),
@@ -164,18 +158,28 @@ def _cell_weights(
     return weight, dropped
 
 
-def _donors(cells: AnnData, key: str | None) -> pd.Categorical:
+def _totals(cells: AnnData) -> np.ndarray | None:
+    """Return each cell's total over all genes, as scanpy or Seurat recorded it."""
+    for column in ("total_counts", "n_counts", "nCount_RNA"):
+        if column in cells.obs.columns:
+            return np.nan_to_num(_numbers(cells, column, column))
+    return None
+
+
+def _donors(cells: AnnData, key: str | None) -> pd.Categorical[Any]:
     if key is None:
         return pd.Categorical([""]).repeat(cells.n_obs)
     return pd.Categorical(_column(cells, key, "donor_key")).rename_categories(str)
 
 
 def _edges(
-    time: np.ndarray, weight: np.ndarray, bins: int | Sequence[float] | None, cells_a_bin: int
+    time: np.ndarray,
+    weight: np.ndarray,
+    expression: CellExpression,
+    bins: int | Sequence[float] | None,
+    cells_a_bin: int,
 ) -> np.ndarray:
-    if bins is None:
-        bins = int(np.clip(weight.sum() // max(cells_a_bin, 1), _MIN_BINS, _DEFAULT_BINS))
-    if not isinstance(bins, int | np.integer):
+    if not isinstance(bins, int | np.integer | None):
         edges = np.asarray(bins, dtype=float)
         if edges.ndim != 1 or len(edges) <= _MIN_BINS or not (np.diff(edges) > 0).all():
             raise ValueError(
@@ -183,11 +187,16 @@ def _edges(
             )
         return edges
     order = np.flatnonzero(weight)[np.argsort(time[weight > 0])]
+    # Bins of equal depth are equally noisy. The noise of a shallow one would form clusters.
+    depth = expression.cell_depths(weight > 0)[order]
+    mass = np.cumsum(weight[order] * depth)
+    if bins is None:
+        mass_a_bin = max(cells_a_bin, 1) * np.quantile(depth, 0.75)
+        bins = int(np.clip(mass[-1] // mass_a_bin, _MIN_BINS, _DEFAULT_BINS))
     if not _MIN_BINS <= bins <= len(order):
         raise ValueError(
             f"bins must be from {_MIN_BINS} to the {len(order)} cells left, not {bins}."
         )
-    mass = np.cumsum(weight[order])
     firsts = np.searchsorted(mass, mass[-1] * np.arange(bins) / bins, side="right")
     # Cells of equal pseudotime stay together, even if that leaves fewer bins.
     return np.append(np.unique(time[order[firsts]]), time[order[-1]])
@@ -221,67 +230,3 @@ def _pools(
     names = [f"bin{b}_{r}" if r else f"bin{b}" for b, r in zip(bins, replicate, strict=True)]
     var = pd.DataFrame({"time": centre, "n_cells": n_cells, "replicate": replicate}, index=names)
     return np.searchsorted(pools, pool), var
-
-
-def _expression(
-    cells: AnnData, matrix: Any, groups: np.ndarray, weight: np.ndarray, n_pools: int, scale: Scale
-) -> tuple[np.ndarray, dict[str, str]]:
-    """Return pools x genes on a log scale, and what was done."""
-    sample = some_values(matrix)
-    scale = _guess_scale(sample) if scale == "auto" else scale
-    stated_base = cells.uns.get("log1p", {}).get("base") or np.e
-    base = {"log1p": stated_base, "log2": 2}.get(scale)
-    sums = sum_cells(matrix, groups, weight, n_pools, base)
-    if not np.isfinite(sums).all() or (scale != "as_is" and sums.min() < 0):
-        raise ValueError(
-            f"Read as {scale!r}, the matrix holds missing, infinite or negative values. Use a "
-            "layer of counts, or say what it holds with scale."
-        )
-    size = np.bincount(groups, weight, n_pools + 1)[:n_pools]
-    if scale == "as_is":
-        return sums / size[:, None], {"scale": scale, "normalisation": "none"}
-    depth, normalisation = _depths(cells, sums, size, groups, weight, scale)
-    depth = depth * size.sum() / depth.sum()
-    # The low values stored for a cell are one count, whatever it has been scaled to.
-    low = np.quantile(sample, 0.1, method="lower") if len(sample) else 1
-    one_count = base**low - 1 if base else low
-    values = np.log2(sums / depth[:, None] + _PSEUDOCOUNT * one_count / depth.min())
-    return values, {"scale": scale, "normalisation": normalisation}
-
-
-def _guess_scale(sample: np.ndarray) -> Scale:
-    if (sample < 0).any():
-        return "as_is"
-    return "counts" if (sample % 1 == 0).all() or sample.max() > _MAX_LOG else "log1p"
-
-
-def _depths(
-    cells: AnnData,
-    sums: np.ndarray,
-    size: np.ndarray,
-    groups: np.ndarray,
-    weight: np.ndarray,
-    scale: Scale,
-) -> tuple[np.ndarray, str]:
-    """Return each pool's depth, up to a common factor, and how it was found."""
-    everywhere = (sums > 0).all(axis=0)
-    if everywhere.sum() >= _GENES_TO_NORMALISE:
-        # Ratios to a gene's total, unlike its geometric mean, are not biased by small counts.
-        totals = sums.sum(axis=0)
-        strong = everywhere & (totals >= np.median(totals[everywhere]))
-        return np.median(sums[:, strong] / totals[strong], axis=1), "median of ratios"
-    if scale != "counts":
-        return size, "as given"
-    for column in ("total_counts", "n_counts", "nCount_RNA"):
-        if column in cells.obs.columns:
-            totals = np.where(weight > 0, _numbers(cells, column, column) * weight, 0)
-            depth = np.bincount(groups, totals)[: len(sums)]
-            if (depth > 0).all():
-                return depth, f"obs[{column!r}]"
-    if cells.n_vars >= _GENES_TO_NORMALISE and sums.sum(axis=1).all():
-        return sums.sum(axis=1), "total counts"
-    raise ValueError(
-        f"The depth of each bin cannot be told from the counts of {cells.n_vars} genes. Bin all "
-        "genes and choose afterwards, put each cell's total in obs['total_counts'], or pass "
-        "log-normalised values."
-    )

@@ -33,11 +33,41 @@ def sum_cells(
     return sums[:-1]
 
 
+def reduce_cells(matrix: Any, *, lowest: bool) -> np.ndarray:
+    """Return each cell's total, or its lowest positive value (infinity if it has none)."""
+    combine, start = (np.minimum, np.inf) if lowest else (np.add, 0.0)
+    if hasattr(matrix, "dask"):
+        chunks = (matrix.chunks[0], (1,) * matrix.numblocks[1])
+        parts = matrix.map_blocks(_reduce_block, lowest, chunks=chunks, meta=np.empty((0, 0)))
+        return combine.reduce(parts.compute(), axis=1)
+    result = np.full(matrix.shape[0], start)
+    for rows, _, block in _blocks(matrix):
+        part = result[rows]
+        if not sparse.issparse(block):
+            part[:] = combine.reduce(block, axis=1, dtype=float, where=block > 0, initial=start)
+            continue
+        for lines, stored in _spans(block):
+            values = block.data[stored].astype(np.float32)
+            values[~(values > 0)] = start
+            if block.format == "csc":
+                combine.at(part, block.indices[stored], values.astype(float))
+                continue
+            filled = lines.start + np.flatnonzero(
+                np.diff(block.indptr[lines.start : lines.stop + 1])
+            )
+            part[filled] = combine.reduceat(values, block.indptr[filled] - stored.start)
+    return result
+
+
+def _reduce_block(block: Any, lowest: bool) -> np.ndarray:
+    return reduce_cells(block, lowest=lowest)[:, None]
+
+
 def some_values(matrix: Any) -> np.ndarray:
     """Return non-zero values from across the matrix, or from its start if that is on disk."""
     if hasattr(matrix, "dask"):
         return matrix.blocks[0, 0].map_blocks(_some_values_2d, meta=np.empty((0, 0))).compute()[0]
-    block = next(_blocks(matrix))[2] if not isinstance(matrix, np.ndarray) else matrix
+    block: Any = next(_blocks(matrix))[2] if not isinstance(matrix, np.ndarray) else matrix
     if sparse.issparse(block):
         values = block.data[:: max(1, block.nnz // _CACHE_BLOCK)]
     else:
@@ -64,6 +94,15 @@ def _blocks(matrix: Any) -> Iterator[tuple[slice, slice, Any]]:
         yield (whole, part, matrix[:, part]) if axis else (part, whole, matrix[part])
 
 
+def _spans(block: Any) -> Iterator[tuple[slice, slice]]:
+    """Yield runs of rows (or of columns, in CSC), and where their values are stored."""
+    n_lines = len(block.indptr) - 1
+    step = max(1, _CACHE_BLOCK * n_lines // max(1, block.nnz))
+    for start in range(0, n_lines, step):
+        stop = min(start + step, n_lines)
+        yield slice(start, stop), slice(block.indptr[start], block.indptr[stop])
+
+
 def _linear(values: np.ndarray, log_base: float | None) -> np.ndarray:
     if log_base is None:
         return values
@@ -88,10 +127,7 @@ def _add_sparse(
     offsets = groups.astype(np.intp) * n_genes
     weighted = not np.isin(weights, (0, 1)).all()
     lengths = np.diff(block.indptr)
-    step = max(1, _CACHE_BLOCK * len(lengths) // max(1, block.nnz))
-    for start in range(0, len(lengths), step):
-        lines = slice(start, min(start + step, len(lengths)))
-        stored = slice(block.indptr[lines.start], block.indptr[lines.stop])
+    for lines, stored in _spans(block):
         indices = block.indices[stored]
         values = _linear(block.data[stored], log_base).astype(float)
         if by_cell:

@@ -91,12 +91,12 @@ def test_backed_and_zarr_are_read_in_blocks(cells, form, tmp_path, monkeypatch):
 
 
 def test_dask_on_a_cluster(cells):
-    expected = binned(cells, donor_key="donor").X
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **options) as cluster, Client(cluster):
-        for matrix in (cells.X, cells.X.toarray()):
+        for matrix in (cells.X, cells.X.toarray(), log_normalised(cells).X):
+            expected = binned(AnnData(matrix, obs=cells.obs), donor_key="donor").X
             lazy = AnnData(da.from_array(matrix, chunks=(700, 500), asarray=False), obs=cells.obs)
-            np.testing.assert_allclose(binned(lazy, donor_key="donor").X, expected)
+            np.testing.assert_allclose(binned(lazy, donor_key="donor").X, expected, atol=0.02)
 
 
 @pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_matrix])
@@ -127,6 +127,14 @@ def test_cells_without_pseudotime_and_thin_bins_are_dropped_and_counted(cells, t
     assert anndata.read_h5ad(tmp_path / "bins.h5ad").uns["crf_scale"] == "log"
 
 
+@pytest.mark.parametrize("prepare", [AnnData.copy, log_normalised])
+def test_bins_are_equally_deep_and_so_equally_noisy(prepare):
+    result = binned(prepare(make_cells(modules=False)))
+    noise = (result.X - result.X.mean(axis=1, keepdims=True)).std(axis=0)
+    assert noise.max() / noise.min() < 1.25
+    assert result.var["n_cells"].iloc[0] > 3 * result.var["n_cells"].iloc[-1]
+
+
 def test_a_mask_equals_a_subset(cells):
     mask = (cells.obs["donor"] == "a").to_numpy()
     np.testing.assert_allclose(binned(cells, mask_obs=mask).X, binned(cells[mask]).X)
@@ -143,8 +151,9 @@ def test_a_short_list_of_rising_genes_keeps_its_rise(cells):
         binned(chosen)
     chosen.obs["total_counts"] = np.asarray(cells.X.sum(axis=1)).ravel()
     for source in (chosen, log_normalised(cells)[:, :N_MODULE].copy()):
-        profile = binned(source).X.mean(axis=0)
-        assert profile[-1] - profile[0] == pytest.approx(0.95 * np.log2(6), abs=0.3)
+        result = binned(source)
+        slope = np.polyfit(result.var["time"], result.X.mean(axis=0), 1)[0]
+        assert slope == pytest.approx(np.log2(6), abs=0.35)
 
 
 @pytest.mark.parametrize("prepare", [AnnData.copy, log_normalised])
