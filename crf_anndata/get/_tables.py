@@ -1,0 +1,205 @@
+"""One table of genes, one of clusters and one of enriched terms."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from .. import _result
+from ._courses import Courses, read_courses, unit_rows
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+SIGNIFICANT = 0.05
+_TYPICAL_GENES = 5
+
+
+def genes(adata: AnnData, *, key: str = "crf") -> pd.DataFrame:
+    """Tabulate every gene, in the order of `adata`: the one table to send a colleague.
+
+    Parameters
+    ----------
+    adata
+        With a result of :func:`~crf_anndata.tl.crf_cluster` or `crf_predict`.
+    key
+        The name of the result.
+
+    Returns
+    -------
+    A row a gene, with these columns and then the rest of `obs`.
+
+    `gene`, `cluster`, `status`, `confidence`
+        The cluster is missing unless the status is `assigned`.
+    `stability`
+        Only after :func:`~crf_anndata.tl.crf_stability`.
+    `next_cluster`
+        The likeliest cluster that the gene is not in; for an outlier, the nearest.
+    `correlation`
+        Pearson's, with the mean of its cluster.
+    `peak_time`, `peak_condition`
+        Where the gene is highest. The second only with conditions.
+    `amplitude`
+        Highest less lowest replicate mean, on the scale that was clustered: log2 for counts.
+
+    Examples
+    --------
+    >>> import crf_anndata as crf
+    >>> adata = crf.datasets.simulate([60, 40])
+    >>> crf.tl.crf_cluster(adata)
+    >>> list(crf.get.genes(adata).columns[:4])
+    ['gene', 'cluster', 'status', 'confidence']
+    """
+    return gene_table(read_courses(adata, key))
+
+
+def clusters(adata: AnnData, *, key: str = "crf", gene_symbols: str | None = None) -> pd.DataFrame:
+    """Tabulate the clusters that hold genes of `adata`.
+
+    Parameters
+    ----------
+    adata
+        With a result of :func:`~crf_anndata.tl.crf_cluster` or `crf_predict`.
+    key
+        The name of the result.
+    gene_symbols
+        A column of `obs` to name the typical genes by.
+
+    Returns
+    -------
+    A row a cluster.
+
+    `cluster`, `size`
+        Its name and number of genes.
+    `peak_time`, `peak_condition`
+        Where its mean is highest. The second only with conditions.
+    `amplitude`, `coherence`, `confidence`
+        Its genes' median amplitude, mean correlation with its mean, and mean confidence.
+    `stability`
+        Its mean Jaccard index under resampling; missing until `tl.crf_stability` has run.
+    `most_similar`, `similarity`
+        The other cluster whose mean correlates best with its own, and that correlation.
+    `typical_genes`
+        The five genes that follow its mean most closely.
+    `top_term`
+        Only after :func:`~crf_anndata.tl.enrich`: its best term, if the FDR is 0.05 or less.
+    """
+    return cluster_table(read_courses(adata, key, gene_symbols))
+
+
+def enrichment(adata: AnnData, *, key: str = "crf", max_fdr: float = SIGNIFICANT) -> pd.DataFrame:
+    """Tabulate the terms that :func:`~crf_anndata.tl.enrich` found, the best first in each cluster.
+
+    Parameters
+    ----------
+    adata
+        With a result of `tl.enrich`.
+    key
+        The name of the result.
+    max_fdr
+        The highest FDR to list. With 1, every term that shares a gene with a cluster is listed.
+
+    Returns
+    -------
+    A row a cluster and term, with the columns that `tl.enrich` describes.
+    """
+    table = _result.read(adata, key).enrichment
+    if table is None:
+        raise ValueError(f"{key!r} has no enrichment. Run tl.enrich first, and after any revision.")
+    if not 0 < max_fdr <= 1:
+        raise ValueError(f"max_fdr must be above 0 and at most 1, not {max_fdr!r}.")
+    kept = table[table["fdr"] <= max_fdr].reset_index(drop=True)
+    return kept.astype(dict.fromkeys(["cluster", "term", "genes"], object))
+
+
+def top_terms(courses: Courses, count: int) -> list[list[str]]:
+    """The best significant terms of each cluster; none if no enrichment has run."""
+    result = courses.result
+    if result.enrichment is None:
+        return [[] for _ in courses.clusters]
+    table = enrichment(result.adata, key=result.key)
+    return [list(table["term"][table["cluster"] == name][:count]) for name in courses.clusters]
+
+
+def gene_table(courses: Courses) -> pd.DataFrame:
+    result = courses.result
+    stored = {
+        "cluster": result.labels,
+        "status": result.status,
+        "confidence": result.confidence,
+        "stability": result.gene_stability,
+    }
+    table = pd.DataFrame(
+        {
+            "gene": result.adata.obs_names.array,
+            **{name: column.array for name, column in stored.items() if column is not None},
+            "next_cluster": _next_cluster(courses),
+            "correlation": courses.correlation,
+            **_peaks(result, courses.levels, courses.varies),
+            "amplitude": courses.amplitude,
+        }
+    )
+    others = annotation(result).reset_index(drop=True)
+    return table.join(others, rsuffix="_input")
+
+
+def annotation(result: _result.Result) -> pd.DataFrame:
+    """The columns of obs that are not part of this result."""
+    own = (result.labels, result.status, result.confidence, result.nearest, result.gene_stability)
+    return result.adata.obs.drop(columns=[column.name for column in own if column is not None])
+
+
+def cluster_table(courses: Courses) -> pd.DataFrame:
+    result, members = courses.result, courses.members
+    confidence, stability = result.confidence.to_numpy(float), result.cluster_stability
+    jaccard = {} if stability is None else stability["jaccard"].to_dict()
+    typical = [courses.typical_genes(code, _TYPICAL_GENES) for code in range(len(members))]
+    columns = {
+        "cluster": np.array(courses.clusters, dtype=object),
+        "size": np.array([rows.size for rows in members], dtype=np.int64),
+        **_peaks(result, courses.means, np.ones(len(members), bool)),
+        "amplitude": [np.median(courses.amplitude[rows]) for rows in members],
+        "coherence": [courses.correlation[rows].mean() for rows in members],
+        "confidence": [confidence[rows].mean() for rows in members],
+        "stability": [jaccard.get(name, np.nan) for name in courses.clusters],
+        **_most_similar(courses),
+        "typical_genes": [", ".join(names) for names in typical],
+    }
+    if result.enrichment is not None:
+        columns["top_term"] = [terms[0] if terms else None for terms in top_terms(courses, 1)]
+    return pd.DataFrame(columns)
+
+
+def _peaks(result: _result.Result, levels: np.ndarray, varies: np.ndarray) -> dict[str, Any]:
+    points, peak = result.points, levels.argmax(axis=1)
+    columns: dict[str, Any] = {"peak_time": np.where(varies, points["time"].array[peak], np.nan)}
+    codes, conditions = pd.factorize(points["condition"])
+    if conditions.size > 1:
+        names = list(conditions)
+        columns["peak_condition"] = _result.categorical(np.where(varies, codes[peak], -1), names)
+    return columns
+
+
+def _next_cluster(courses: Courses) -> pd.Categorical:
+    result = courses.result
+    nearest, _, membership = result.labelling()
+    codes = np.where(courses.codes < 0, nearest, -1)
+    if len(result.clusters) > 1:
+        assigned = np.flatnonzero(courses.codes >= 0)
+        others = membership[assigned]
+        others[np.arange(assigned.size), nearest[assigned]] = -1
+        # Where every other membership has rounded to zero, none of them comes next.
+        codes[assigned] = np.where(others.max(axis=1) > 0, others.argmax(axis=1), -1)
+    return _result.categorical(codes, result.clusters)
+
+
+def _most_similar(courses: Courses) -> dict[str, Any]:
+    names = np.array(courses.clusters, dtype=object)
+    if names.size < 2:
+        return {"most_similar": [None] * names.size, "similarity": np.full(names.size, np.nan)}
+    directions = unit_rows(courses.means)
+    similarity = directions @ directions.T
+    np.fill_diagonal(similarity, -np.inf)
+    return {"most_similar": names[similarity.argmax(axis=1)], "similarity": similarity.max(axis=1)}

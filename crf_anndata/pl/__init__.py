@@ -1,0 +1,5 @@
+"""Figures. Each function returns the matplotlib figure that it drew on."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
