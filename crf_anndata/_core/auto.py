@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import classes, continuum, flat, overlap
-from .centre_model import Ballot, CentreModel, calibrate, weigh
+from .centre_model import Ballot, CentreModel, calibrate
 from .course import Course
 from .features import Profiles
 from .ladder import Ladder, Rung
@@ -26,7 +26,7 @@ CONTINUUM = "continuum"
 _WORKING_GENES = 3000
 _MOST_FEATURES = 24
 _FINE_QUANTILES = (0.015, 0.04)
-_CONTINUUM_QUANTILES = np.geomspace(0.02, 0.2, 10)
+_CONTINUUM_QUANTILES = np.geomspace(0.02, 0.16, 10)
 _MOSTLY = 0.75
 
 Recount = Callable[[int, str], int]  # clusters found, and their structure, to clusters wanted
@@ -76,11 +76,11 @@ def fit_auto(
     half_amplitude = float(np.median(genes.amplitude[:_WORKING_GENES]))
     axes = _leading_axes(genes.shape[:_WORKING_GENES])
     shapes = genes.shape if axes is None else genes.shape @ axes
-    cloud = Cloud(shapes, weigh(genes.amplitude, half_amplitude))
+    cloud = Cloud(shapes, genes.amplitude, half_amplitude)
     search = _search(cloud, genes, axes, seed, n_threads, may_be_noise)
     if search.structure == NO_STRUCTURE:
         return nothing, search
-    ballot = _finish(cloud, genes.amplitude, search, recount, seed)
+    ballot = _finish(cloud, search, recount, seed)
     if axes is not None:
         ballot = ballot._replace(centres=ballot.centres @ axes.T)
     return calibrate(ballot, half_amplitude, varying, changing, course, noise), search
@@ -135,11 +135,9 @@ def _step(rung: Rung, clusters: int, score: float) -> Step:
     return Step(rung.run, rung.run.history[-1].clusters, clusters, score)
 
 
-def _finish(
-    cloud: Cloud, amplitude: np.ndarray, search: Search, recount: Recount, seed: int
-) -> Ballot:
+def _finish(cloud: Cloud, search: Search, recount: Recount, seed: int) -> Ballot:
     """Settle all genes, look for rare classes, and apply the resolution."""
-    rule = continuum.BY_RESPONSE if search.structure == CONTINUUM else BY_SHAPE
+    rule = continuum.rule(cloud.n_genes) if search.structure == CONTINUUM else BY_SHAPE
     if search.mixture is not None:
         directions, shares, strength, _, noise = search.mixture
         if recount(shares.size, search.structure) == shares.size:
@@ -152,7 +150,7 @@ def _finish(
             partition = cloud.start(
                 partition.centres, rule, 20 if search.structure == CONTINUUM else 1
             )
-        partition = add_rare_classes(cloud, amplitude, partition, rule, seed)
+        partition = add_rare_classes(cloud, partition, rule, seed)
     target = recount(partition.n_clusters, search.structure)
     log_prior = np.log(partition.sizes / cloud.n_genes) * rule.by_direction
     if target != partition.n_clusters:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .course import Course
-from .features import Profiles
+from .features import Profiles, observed_shapes
 from .flat import Noise
 from .labelling import Labelling, Status
 from .mean_field import Cloud, unit_rows
@@ -25,11 +25,6 @@ class Ballot(NamedTuple):
     offsets: np.ndarray
     log_prior: np.ndarray
     sharpness: float | None = None  # where a likelihood has already estimated it
-
-
-def weigh(amplitude: np.ndarray, half_amplitude: float) -> np.ndarray:
-    """How far to trust a shape: near 0 for the weakest responses, near 1 for the strongest."""
-    return amplitude / np.sqrt(amplitude**2 + half_amplitude**2)
 
 
 @dataclass(frozen=True)
@@ -67,15 +62,28 @@ class CentreModel:
             np.zeros(n_genes, np.int8),
             np.empty((n_genes, self.n_clusters), np.float32),
         )
-        correlation = np.empty(n_genes)
+        correlation, lengths = np.empty(n_genes), np.linalg.norm(self.centres, axis=1) + 1e-30
         _gibbs(
-            Cloud(profiles.shape, np.ones(n_genes)).scores(self.centres),
-            np.linalg.norm(self.centres, axis=1) + 1e-30, self.offsets, self.log_prior / self.sharpness,
+            self._scores(profiles, lengths), lengths, self.offsets, self.log_prior / self.sharpness,
             profiles.amplitude, profiles.coverage,
             self.half_amplitude, self.sharpness, self.typical_residual,
             np.empty(self.n_clusters), labelling.nearest, labelling.membership, correlation,
         )  # fmt: skip
         return labelling, correlation
+
+    def _scores(self, profiles: Profiles, lengths: np.ndarray) -> np.ndarray:
+        """Correlations times `lengths`. A gene with gaps is compared only where it was observed."""
+        scores = Cloud(profiles.shape, np.ones(profiles.amplitude.size), 0.0).scores(self.centres)
+        gappy = np.flatnonzero(profiles.measured & (profiles.coverage < 1))
+        if gappy.size:
+            part = profiles.take(gappy)
+            seen, n_seen = part.observed.astype(np.float32), part.observed.sum(axis=1)
+            totals = np.einsum("kp,gp->kg", self.centres, seen)
+            squares = np.einsum("kp,gp->kg", self.centres**2, seen) - totals**2 / n_seen
+            inner = np.einsum("kp,gp->kg", self.centres, observed_shapes(part))
+            floor = 0.05 * lengths[:, None] ** 2  # a shape that lies in the gaps matches nothing
+            scores[:, gappy] = inner * lengths[:, None] / np.sqrt(np.maximum(squares, floor))
+        return scores
 
     def label(self, profiles: Profiles, course: Course) -> Labelling:
         if self.n_clusters == 0:
@@ -176,13 +184,14 @@ def calibrate(
         max_residual=float(high + 1.5 * (high - low)),
         min_correlation=float(np.clip(worse - 1.5 * (better - worse), 0.0, _GOOD_FIT)),
     )
+    response = profiles.amplitude / noise.of_means(profiles, course)
     if changing.all():  # no gene here is flat, but a new one that is weaker than all of them is
-        weakest = (profiles.amplitude / noise.of_means(profiles, course)).min()
-        return replace(model, min_strength=float(weakest * np.abs(correlation).min() * 0.5))
+        weakest = np.argpartition(response, response.size // 20)[: response.size // 20 + 1]
+        strengths = response[weakest] * np.abs(model.weigh_up(profiles.take(weakest))[1])
+        least = min(strengths.min(), (sample.amplitude / error * np.abs(correlation)).min())
+        return replace(model, min_strength=0.8 * float(least))
     # The screen counted the flat genes; the response along a cluster's shape picks them better.
-    strengths = (
-        profiles.amplitude / noise.of_means(profiles, course) * np.abs(model.weigh_up(profiles)[1])
-    )
+    strengths = response * np.abs(model.weigh_up(profiles)[1])
     return replace(model, min_strength=float(np.quantile(strengths, 1 - changing.mean())))
 
 

@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .continuum import cluster_price, merge_costs
+from .continuum import merge_costs, spread
 from .mean_field import BY_SHAPE, Cloud, Partition
 from .runtime import kernel
 
 # Separation is 0.73 for a bell curve cut in two, 1 for a uniform cut in two, and 1.25 for two
 # equal bell curves 4 standard deviations apart.
-VALLEY = 1.25
+_VALLEY = 1.25
+_CLEAR = 1.1
 _SAME_SHAPE = 0.9  # correlations between mean profiles
 _SIMILAR_SHAPE = 0.75
+_MINOR_SHARE = 0.03  # of the variance between all genes
+_SMALL_SHARE = 0.25  # of the size of the average gene's cluster
 _NOISE_MARGIN = 1.5
 
 
@@ -51,7 +54,7 @@ def compare_pairs(cloud: Cloud, partition: Partition) -> Pairs:
     noise = (residuals[:, None] + residuals) / (np.maximum(both - 2, 1) * free)
     by_chance = noise * (np.sqrt(both) + np.sqrt(free)) ** 2 * entropy * (2 / np.pi / np.log(2))
     noise_only = between <= _NOISE_MARGIN * by_chance * (2 - 2 * correlation)
-    valley = separation > VALLEY + 1.5 / np.sqrt(np.minimum(sizes[:, None], sizes))
+    valley = separation > _VALLEY + _chance(sizes)
     np.fill_diagonal(separation, np.inf)
     np.fill_diagonal(valley, True)
     return Pairs(correlation, separation, valley, noise_only | (correlation > 1 - 1e-5))
@@ -81,24 +84,36 @@ def join_pieces(cloud: Cloud, centres: np.ndarray) -> tuple[Partition, Pairs]:
     while True:
         pairs = compare_pairs(cloud, partition)
         kept, absorbed = _mutual_best(pairs.correlation, _one_class(cloud, partition, pairs))
-        large = partition.sizes >= min(smallest_class(cloud.n_genes), partition.sizes.max())
         if kept.size:
             partition = cloud.settle(partition.joined(kept, absorbed), BY_SHAPE, sweeps=3)
-        elif not large.all():
-            partition = cloud.start(partition.sums[large], BY_SHAPE, sweeps=3)
+        elif not (keep := _worth_keeping(cloud, partition)).all():
+            partition = cloud.start(partition.sums[keep], BY_SHAPE, sweeps=3)
         else:
             return partition, pairs
 
 
 def _one_class(cloud: Cloud, partition: Partition, pairs: Pairs) -> np.ndarray:
-    cheap = merge_costs(partition.directions * _typical_length(partition), partition.sizes)
-    cheap = cheap < cluster_price(cloud, partition)
-    alike = (pairs.correlation > _SAME_SHAPE) | ((pairs.correlation > _SIMILAR_SHAPE) & cheap)
+    typical_length = np.sqrt(partition.explained / cloud.n_genes)
+    costs = merge_costs(partition.directions * typical_length, partition.sizes)
+    minor = costs < _MINOR_SHARE * spread(cloud, partition)
+    alike = (pairs.correlation > _SAME_SHAPE) | ((pairs.correlation > _SIMILAR_SHAPE) & minor)
     return pairs.noise_only | (alike & ~pairs.valley)
 
 
-def _typical_length(partition: Partition) -> float:
-    return float(np.sqrt(partition.explained / partition.labels.size))
+def _worth_keeping(cloud: Cloud, partition: Partition) -> np.ndarray:
+    """A cluster needs enough genes; a small one, also genes that fit badly anywhere else.
+
+    Otherwise the noisiest genes of a large class would pass for a class of their own.
+    """
+    sizes = partition.sizes
+    keep = sizes >= min(smallest_class(cloud.n_genes), sizes.max())
+    small = keep & (sizes < _SMALL_SHARE * (sizes @ sizes) / cloud.n_genes)
+    if small.any():
+        scores = cloud.scores(partition.directions)[:, : cloud.n_genes]
+        usual = np.quantile(cloud.residuals(scores.max(axis=0)), 0.9)
+        misfits = cloud.residuals(scores[keep & ~small].max(axis=0)) > usual
+        keep &= ~small | (np.bincount(partition.labels, misfits) > 0.6 * sizes)
+    return keep
 
 
 def _mutual_best(affinity: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,10 +130,14 @@ def _mutual_best(affinity: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray,
 
 
 def separated_share(partition: Partition, pairs: Pairs) -> float:
-    """The share of genes whose cluster has a valley on every side."""
-    return float(
-        partition.sizes[pairs.separation.min(axis=1) > VALLEY].sum() / partition.labels.size
-    )
+    """The share of genes whose cluster stands clear of all others, if less so than by a valley."""
+    clear = (pairs.separation > _CLEAR + _chance(partition.sizes)).all(axis=1)
+    return float(partition.sizes[clear].sum() / partition.labels.size)
+
+
+def _chance(sizes: np.ndarray) -> np.ndarray:
+    """What small clusters gain in separation by having been picked to differ."""
+    return 1.5 / np.sqrt(np.minimum(sizes[:, None], sizes))
 
 
 def class_score(cloud: Cloud, partition: Partition) -> float:

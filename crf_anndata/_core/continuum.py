@@ -6,11 +6,18 @@ import numpy as np
 
 from .mean_field import Cloud, Partition, Rule
 
-# Like the paper's summed vote, this lets a large cluster keep its fringe.
-BY_RESPONSE = Rule(by_direction=False, size_bias=1 / 16)
-_PRICE = 0.42
-_GENES_PER_CLUSTER = 250
+_PRICE = 1.8
+_GENES_PER_CLUSTER = 175
 _MOST_CLUSTERS = (6, 24)
+_SIZE_BIAS = 0.4
+
+
+def rule(n_genes: int) -> Rule:
+    """Like the paper's summed vote, this lets a large cluster keep its fringe.
+
+    The pull is weaker where clusters are many and close, or it would starve the small ones.
+    """
+    return Rule(by_direction=False, size_bias=_SIZE_BIAS / most_clusters(n_genes))
 
 
 def spread(cloud: Cloud, partition: Partition) -> float:
@@ -19,13 +26,13 @@ def spread(cloud: Cloud, partition: Partition) -> float:
     return max(cloud.total - float(overall @ overall) / cloud.n_genes, 1e-12)
 
 
-def cluster_price(cloud: Cloud, partition: Partition, n_genes: int | None = None) -> float:
+def cluster_price(cloud: Cloud, partition: Partition, n_genes: int) -> float:
     """The squares that one more cluster must explain. More genes support finer clusters."""
-    return _PRICE * spread(cloud, partition) / np.sqrt(n_genes or cloud.n_genes)
+    return _PRICE * spread(cloud, partition) / n_genes**0.75
 
 
 def most_clusters(n_genes: int) -> int:
-    return int(np.clip(n_genes // _GENES_PER_CLUSTER, *_MOST_CLUSTERS))
+    return min(max(n_genes // _GENES_PER_CLUSTER, _MOST_CLUSTERS[0]), _MOST_CLUSTERS[1])
 
 
 def merge_costs(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -55,11 +62,11 @@ def coarsen(
 
 def cut(cloud: Cloud, centres: np.ndarray, n_genes: int) -> tuple[Partition, float]:
     """Clusters from a rung's `centres` and their score. `cloud` is a sample of `n_genes`."""
-    most = most_clusters(n_genes)
-    partition = cloud.start(centres[: most + 6], BY_RESPONSE, sweeps=5)
+    most, vote = most_clusters(n_genes), rule(n_genes)
+    partition = cloud.start(centres[: most + 6], vote, sweeps=5)
     price = cluster_price(cloud, partition, n_genes)
-    partition = coarsen(cloud, partition, BY_RESPONSE, most=most, price=price)
+    partition = coarsen(cloud, partition, vote, most=most, price=price)
     residual = cloud.total - partition.explained
     shares = partition.sizes / cloud.n_genes
-    energy = residual * np.exp(-2 * BY_RESPONSE.size_bias * shares @ np.log(shares))
+    energy = residual * np.exp(-2 * vote.size_bias * shares @ np.log(shares))
     return partition, float(1 - (energy + price * partition.n_clusters) / spread(cloud, partition))

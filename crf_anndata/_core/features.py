@@ -189,6 +189,16 @@ def _standardize(means: np.ndarray, shape: np.ndarray) -> tuple[float, float]:
     return level, amplitude
 
 
+def observed_shapes(profiles: Profiles) -> np.ndarray:
+    """Shapes over the observed points alone; interpolated ones would make noise look smooth."""
+    if profiles.observed.all():
+        return profiles.shape
+    seen = profiles.observed.astype(np.float32)
+    kept = profiles.shape * seen
+    kept -= kept.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True) * seen
+    return kept / np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-6)
+
+
 def levels(profiles: Profiles) -> np.ndarray:
     """Per-gene z-scores."""
     return profiles.shape * np.float32(np.sqrt(profiles.shape.shape[1]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .course import Course
-from .features import Profiles
+from .features import Profiles, observed_shapes
 
 _TESTED_GENES = 6000
 _BINS = 12
@@ -102,7 +102,7 @@ def _amplitude_of_noise(sample: Profiles, profiles: Profiles) -> float | None:
     amplitude, and the bins below the first that favours any direction are flat.
     """
     order = np.argsort(sample.amplitude, kind="stable")
-    shapes = _observed_shapes(sample.take(order))
+    shapes = observed_shapes(sample.take(order))
     bins = np.array_split(shapes, np.clip(len(shapes) // _SMALLEST_BIN, 1, _BINS))
     strongest = _strongest(profiles)
     top, top_error = _order_in(strongest)
@@ -117,31 +117,20 @@ def _amplitude_of_noise(sample: Profiles, profiles: Profiles) -> float | None:
         n_flat += len(genes)
     if n_flat == 0:
         return 0.0
-    found, error = _order_in(shapes[:n_flat])
-    if found + 2 * error > 0.05 * top:  # too few genes, or too much noise, to call them flat
+    n_flat = max(n_flat - len(bins[0]), 0)
+    n_flat += _change_point(shapes[n_flat:], strongest) + 1
+    found, error = _order_in(shapes[: max(n_flat - len(bins[0]) // 2, 1)])
+    contrast = _order_in(shapes[n_flat:])[0] if n_flat < 0.9 * len(shapes) else top
+    if found + 2 * error > 0.06 * contrast:  # too few genes, or too much noise, to call them flat
         return 0.0
-    above = max(n_flat - len(bins[0]), 0)
-    return float(sample.amplitude[order[above + _change_point(shapes[above:], strongest)]])
+    return float(sample.amplitude[order[n_flat - 1]])
 
 
 def _strongest(profiles: Profiles) -> np.ndarray:
     """The shapes of the largest responses, which show structure even if few genes respond."""
     n_genes = profiles.amplitude.size
     count = min(n_genes, int(np.clip(n_genes // _BINS, 2 * _SMALLEST_BIN, 400)))
-    return _observed_shapes(profiles.take(np.argpartition(-profiles.amplitude, count - 1)[:count]))
-
-
-def _observed_shapes(profiles: Profiles) -> np.ndarray:
-    """Shapes without their interpolated points, which would make noise look smooth."""
-    if profiles.observed.all():
-        return profiles.shape
-    kept = profiles.shape * profiles.observed
-    kept -= (
-        kept.sum(axis=1, keepdims=True)
-        / profiles.observed.sum(axis=1, keepdims=True)
-        * profiles.observed
-    )
-    return kept / np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-20)
+    return observed_shapes(profiles.take(np.argpartition(-profiles.amplitude, count - 1)[:count]))
 
 
 def _excess_moments(shapes: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from .vote import Field, Run
 VOTERS = 1200
 _POOL_SIZE = 16
 _SHARE_MET = 0.2  # of the voters, met before the first sweep, so that the MS are truly similar
-_SWEEPS_WITH_DRAWS = 3  # after these the pools stand still, so that the labels can too
+_SWEEPS_WITH_DRAWS = 2  # after these the pools stand still, so that the labels can too
 _MAX_SWEEPS = 30
 _MAX_PIECES = 96
 
@@ -42,13 +42,14 @@ class Ladder:
     def vote(self, quantiles: Sequence[float]) -> list[Rung]:
         """One rung for each quantile of the distances between genes. They share their pools."""
         thresholds = self._distances[(np.asarray(quantiles) * self._distances.size).astype(int)]
-        fields = [Field(len(self._features), float(threshold)) for threshold in thresholds]
+        n_attracting = max(self._pools.n_similar - 1, 0)
+        fields = [Field(len(self._features), float(limit), n_attracting) for limit in thresholds]
         for _ in range(_SWEEPS_WITH_DRAWS):
             self._pools.refresh(self._n_threads)
             for field in fields:
                 field.sweep(self._pools)
         runs = [
-            field.run(self._pools, tolerance=0.05, patience=1, max_sweeps=_MAX_SWEEPS)
+            field.run(self._pools, tolerance=0.1, patience=1, max_sweeps=_MAX_SWEEPS)
             for field in fields
         ]
         return [self._rung(field.labels, run) for field, run in zip(fields, runs, strict=True)]

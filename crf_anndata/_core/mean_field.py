@@ -71,21 +71,32 @@ def unit_rows(rows: np.ndarray) -> np.ndarray:
     return rows / np.sqrt(np.einsum("kf,kf->k", rows, rows) + 1e-60)[:, None]
 
 
+def weigh(amplitude: np.ndarray, half_amplitude: float) -> np.ndarray:
+    """How far to trust a shape: near 0 for the weakest responses, near 1 for the strongest."""
+    return amplitude / np.sqrt(amplitude**2 + half_amplitude**2)
+
+
 class Cloud:
     """Genes' shapes times their weights, laid out as tiles x features x TILE for scoring."""
 
-    def __init__(self, shapes: np.ndarray, weights: np.ndarray) -> None:
+    def __init__(self, shapes: np.ndarray, amplitude: np.ndarray, half_amplitude: float) -> None:
         self.shapes = np.require(shapes, np.float32, "CW")
-        self.weights = weights
+        self.amplitude, self.half_amplitude = amplitude, half_amplitude
+        self.weights = weigh(amplitude, half_amplitude)
         self.n_genes, self.n_features = shapes.shape
         self.width = -(-self.n_features // _UNROLL) * _UNROLL
         self.tiles = np.zeros((-(-self.n_genes // TILE), self.width, TILE), np.float32)
         self.squares = np.empty(self.n_genes)
-        _lay_out(self.shapes, weights, self.tiles, self.squares)
+        _lay_out(self.shapes, self.weights, self.tiles, self.squares)
         self.total = float(self.squares.sum())
 
     def take(self, rows: np.ndarray | slice) -> Cloud:
-        return Cloud(self.shapes[rows], self.weights[rows])
+        return Cloud(self.shapes[rows], self.amplitude[rows], self.half_amplitude)
+
+    def residuals(self, along: np.ndarray) -> np.ndarray:
+        """What is left of each response, on the scale of the data, beside its part `along` a shape."""
+        left = np.maximum(self.squares - np.maximum(along, 0) ** 2, 0)
+        return np.sqrt(left) * self.amplitude / self.weights
 
     def scores(self, centres: np.ndarray) -> np.ndarray:
         """Clusters x genes (padded to whole tiles): inner products with the centres."""

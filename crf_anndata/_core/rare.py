@@ -12,12 +12,10 @@ _MOST_MISFITS = 500
 _ROUNDS = 3
 
 
-def add_rare_classes(
-    cloud: Cloud, amplitude: np.ndarray, partition: Partition, rule: Rule, seed: int
-) -> Partition:
+def add_rare_classes(cloud: Cloud, partition: Partition, rule: Rule, seed: int) -> Partition:
     """Add each cluster of misfits that is large enough and has a valley on every side."""
     for _ in range(_ROUNDS):
-        candidates = _clusters_of_misfits(cloud, amplitude, partition, seed)
+        candidates = _clusters_of_misfits(cloud, partition, seed)
         if not len(candidates):
             break
         trial = cloud.start(np.vstack([partition.centres, candidates]), rule, sweeps=2)
@@ -30,12 +28,10 @@ def add_rare_classes(
     return partition
 
 
-def _clusters_of_misfits(
-    cloud: Cloud, amplitude: np.ndarray, partition: Partition, seed: int
-) -> np.ndarray:
-    residuals = _residuals(cloud, amplitude, partition)
+def _clusters_of_misfits(cloud: Cloud, partition: Partition, seed: int) -> np.ndarray:
+    residuals = _residuals(cloud, partition)
     low, high = np.quantile(residuals[:4000], [0.25, 0.75])
-    fence = high + 1.5 * (high - low) + 1e-3 * amplitude[:4000].mean()
+    fence = high + 1.5 * (high - low) + 1e-3 * cloud.amplitude[:4000].mean()
     misfits = np.flatnonzero(residuals > fence)
     least = smallest_class(cloud.n_genes)
     if misfits.size < max(least, 6):
@@ -43,15 +39,14 @@ def _clusters_of_misfits(
     misfits = np.sort(misfits[np.argsort(-residuals[misfits], kind="stable")[:_MOST_MISFITS]])
     apart = cloud.take(misfits)
     pieces = apart.start(Ladder(apart, seed, 1).vote([0.05])[0].centres, BY_SHAPE, sweeps=3)
-    rescued = np.bincount(pieces.labels, _residuals(apart, amplitude[misfits], pieces) < high)
+    rescued = np.bincount(pieces.labels, _residuals(apart, pieces) < high)
     if rescued.max() < least / 3:
         return np.empty((0, cloud.width))
     found, _ = join_pieces(apart, pieces.centres)
-    rescued = np.bincount(found.labels, _residuals(apart, amplitude[misfits], found) < fence)
+    rescued = np.bincount(found.labels, _residuals(apart, found) < fence)
     return found.centres[rescued >= least]
 
 
-def _residuals(cloud: Cloud, amplitude: np.ndarray, partition: Partition) -> np.ndarray:
-    """What is left of each response, on the scale of the data, beside its cluster's shape."""
-    along = cloud.scores(partition.directions)[partition.labels, np.arange(cloud.n_genes)]
-    return np.sqrt(np.maximum(cloud.squares - along.clip(0) ** 2, 0)) * amplitude / cloud.weights
+def _residuals(cloud: Cloud, partition: Partition) -> np.ndarray:
+    scores = cloud.scores(partition.directions)
+    return cloud.residuals(scores[partition.labels, np.arange(cloud.n_genes)])

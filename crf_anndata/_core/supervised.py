@@ -6,11 +6,11 @@ import numpy as np
 
 from . import flat
 from .auto import CONTINUUM, SEPARATED, fit_auto
-from .centre_model import Ballot, CentreModel, calibrate, weigh
+from .centre_model import Ballot, CentreModel, calibrate
 from .course import Course
 from .features import Profiles
 from .labelling import cluster_means
-from .mean_field import unit_rows
+from .mean_field import unit_rows, weigh
 from .model import Model
 from .pipeline import peak_order
 from .revision import Merge

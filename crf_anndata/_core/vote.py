@@ -39,10 +39,15 @@ class Run(NamedTuple):
 
 
 class Field:
-    """The labels of all genes at one threshold. Every gene starts with a label of its own."""
+    """The labels of all genes at one threshold. Every gene starts with a label of its own.
 
-    def __init__(self, n_genes: int, threshold: float) -> None:
+    The paper has one threshold for all. With `n_attracting`, a gene in a sparse region raises its
+    own until that many of its MS members lie within it, so that loose classes form as well.
+    """
+
+    def __init__(self, n_genes: int, threshold: float, n_attracting: int = 0) -> None:
         self.threshold = threshold
+        self.n_attracting = n_attracting
         self.labels = np.arange(n_genes, dtype=np.int32)
         self.history: list[Sweep] = []
         self._sizes = np.ones(n_genes, np.int32)
@@ -50,8 +55,9 @@ class Field:
 
     def sweep(self, pools: Pools) -> None:
         changed, energy = _sweep(
-            pools.members, pools.distances, self.threshold, self.labels, self._sizes, self._tally
-        )
+            pools.members, pools.distances, self.threshold, self.n_attracting,
+            self.labels, self._sizes, self._tally,
+        )  # fmt: skip
         self.history.append(Sweep(changed, int(np.count_nonzero(self._sizes)), energy))
 
     def run(
@@ -65,15 +71,16 @@ class Field:
     ) -> Run:
         """Sweep until no label changes, or until only boundary genes do.
 
-        Random members make boundary genes flip for ever. The run has settled once `patience`
-        sweeps in a row keep the number of clusters and change at most `tolerance` of the labels.
+        Boundary genes can flip for ever. The run has settled once `patience` sweeps in a row
+        change at most `tolerance` of the labels, and of the number of clusters.
         """
-        quiet, clusters = 0, -1
+        quiet, clusters = 0, int(np.count_nonzero(self._sizes))
         while len(self.history) < max_sweeps:
             before_sweep()
             self.sweep(pools)
             last = self.history[-1]
-            calm = last.changed <= tolerance * self.labels.size and last.clusters == clusters
+            calm = last.changed <= tolerance * self.labels.size
+            calm &= clusters - last.clusters <= tolerance * last.clusters
             quiet, clusters = quiet + 1 if calm else 0, last.clusters
             if last.changed == 0 or quiet >= patience:
                 return Run(self.threshold, self.history, SETTLED if last.changed else STABLE)
@@ -91,6 +98,7 @@ def _sweep(
     members: np.ndarray,
     distances: np.ndarray,
     threshold: float,
+    n_attracting: int,
     labels: np.ndarray,
     sizes: np.ndarray,
     tally: np.ndarray,
@@ -98,9 +106,11 @@ def _sweep(
     """Give each gene in turn the cheapest label in its pool; a tie keeps the label it has."""
     changed, energy = 0, 0.0
     for gene in range(len(members)):
-        total = np.float32(0)
+        total, own_threshold = np.float32(0), np.float32(threshold)
+        if n_attracting > 0:
+            own_threshold = max(own_threshold, distances[gene, n_attracting])
         for slot in range(members.shape[1]):
-            pull = potential(distances[gene, slot], np.float32(threshold))
+            pull = potential(distances[gene, slot], own_threshold)
             tally[np.uint32(labels[np.uint32(members[gene, slot])])] += pull
             total += pull
         held = labels[gene]
