@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from . import classes, continuum, flat, overlap
-from .centre_model import Ballot, CentreModel, calibrate
+from .calibration import Ballot, calibrate
+from .centre_model import CentreModel
 from .course import Course
 from .features import Profiles
 from .ladder import Ladder, Rung
 from .mean_field import BY_SHAPE, Cloud, Partition, Rule
 from .rare import add_rare_classes
 from .resolution import to_count
+from .runtime import parallel_map
 from .settings import MIN_GENES
 from .vote import NOT_NEEDED, Run
 
@@ -24,9 +26,10 @@ OVERLAPPING = "overlapping classes"
 CONTINUUM = "continuum"
 
 _WORKING_GENES = 3000
+_GENES_FOR_THREADS = 1500
 _MOST_FEATURES = 24
 _FINE_QUANTILES = (0.015, 0.04)
-_CONTINUUM_QUANTILES = np.geomspace(0.02, 0.16, 10)
+_CONTINUUM_QUANTILES = np.geomspace(0.025, 0.16, 6)
 _MOSTLY = 0.75
 
 Recount = Callable[[int, str], int]  # clusters found, and their structure, to clusters wanted
@@ -48,12 +51,8 @@ class Search(NamedTuple):
     mixture: overlap.Mixture | None = None
 
     @property
-    def chosen(self) -> int:
-        return int(np.argmax([step.score for step in self.steps]))
-
-    @property
     def run(self) -> Run:
-        return self.steps[self.chosen].run if self.steps else Run(np.nan, [], NOT_NEEDED)
+        return self.steps[_best(self.steps)].run if self.steps else Run(np.nan, [], NOT_NEEDED)
 
 
 def fit_auto(
@@ -77,7 +76,7 @@ def fit_auto(
     axes = _leading_axes(genes.shape[:_WORKING_GENES])
     shapes = genes.shape if axes is None else genes.shape @ axes
     cloud = Cloud(shapes, genes.amplitude, half_amplitude)
-    search = _search(cloud, genes, axes, seed, n_threads, may_be_noise)
+    search = _Explorer(cloud, seed, n_threads).search(genes, axes, may_be_noise)
     if search.structure == NO_STRUCTURE:
         return nothing, search
     ballot = _finish(cloud, search, recount, seed)
@@ -94,41 +93,60 @@ def _leading_axes(shapes: np.ndarray) -> np.ndarray | None:
     return axes[:, -_MOST_FEATURES:].astype(np.float32)
 
 
-def _search(
-    cloud: Cloud,
-    genes: Profiles,
-    axes: np.ndarray | None,
-    seed: int,
-    n_threads: int,
-    may_be_noise: bool,
-) -> Search:
-    """Try the three kinds of structure, from the one that is easiest to be sure of."""
-    sample = cloud if cloud.n_genes <= _WORKING_GENES else cloud.take(slice(_WORKING_GENES))
-    ladder = Ladder(sample, seed, n_threads)
-    rungs = ladder.vote(_FINE_QUANTILES)
-    joined = [classes.join_pieces(sample, rung.centres) for rung in rungs]
-    steps = [
-        _step(rung, partition.n_clusters, classes.class_score(sample, partition))
-        for rung, (partition, _) in zip(rungs, joined, strict=True)
-    ]
-    best = Search(SEPARATED, steps).chosen
-    partition, pairs = joined[best]
-    separated = classes.separated_share(partition, pairs) >= _MOSTLY
-    if may_be_noise and not (separated and partition.n_clusters > 1):
-        return Search(NO_STRUCTURE, steps)
-    if separated:
-        return Search(SEPARATED, steps, partition)
-    centres = partition.centres[np.argsort(-partition.sizes, kind="stable"), : cloud.n_features]
-    counted = overlap.find_classes(genes.take(slice(_WORKING_GENES)), centres, axes)
-    if counted is not None:
+class _Explorer:
+    """Tries the three kinds of structure on a sample, from the easiest to be sure of."""
+
+    def __init__(self, cloud: Cloud, seed: int, n_threads: int) -> None:
+        self.n_genes, self.seed = cloud.n_genes, seed
+        self.sample = (
+            cloud if cloud.n_genes <= _WORKING_GENES else cloud.take(slice(_WORKING_GENES))
+        )
+        self.n_threads = n_threads if cloud.n_genes >= _GENES_FOR_THREADS else 1
+        self.ladder = Ladder(self.sample, seed, self.n_threads)
+
+    def search(self, genes: Profiles, axes: np.ndarray | None, may_be_noise: bool) -> Search:
+        rungs = self.ladder.vote(_FINE_QUANTILES)
+        joined = parallel_map(
+            lambda rung: classes.join_pieces(self.sample, rung.centres), rungs, self.n_threads
+        )
+        steps = [
+            _step(rung, partition.n_clusters, classes.class_score(self.sample, partition))
+            for rung, (partition, _) in zip(rungs, joined, strict=True)
+        ]
+        best = _best(steps)
+        partition, pairs = joined[best]
+        separated = classes.separated_share(partition, pairs) >= _MOSTLY
+        if may_be_noise and not (separated and partition.n_clusters > 1):
+            return Search(NO_STRUCTURE, steps)
+        if separated:
+            return Search(SEPARATED, steps, classes.split_hidden(self.sample, partition))
+        largest_first = np.argsort(-partition.sizes, kind="stable")
+        centres = partition.centres[largest_first, : self.sample.n_features]
+        counted = overlap.find_classes(genes.take(slice(_WORKING_GENES)), centres, axes)
+        if counted is None:
+            return self._cut_continuum()
         mixture, score = counted
         return Search(OVERLAPPING, [_step(rungs[best], mixture.shares.size, score)], None, mixture)
-    rungs = ladder.vote(_CONTINUUM_QUANTILES)
-    cuts = [continuum.cut(sample, rung.centres, cloud.n_genes) for rung in rungs]
-    steps = [
-        _step(rung, cut.n_clusters, score) for rung, (cut, score) in zip(rungs, cuts, strict=True)
-    ]
-    return Search(CONTINUUM, steps, cuts[Search(CONTINUUM, steps).chosen][0])
+
+    def _cut_continuum(self) -> Search:
+        rungs = self.ladder.vote(_CONTINUUM_QUANTILES)
+        cuts = parallel_map(
+            lambda rung: continuum.cut(self.sample, rung.centres, self.n_genes),
+            rungs,
+            self.n_threads,
+        )
+        steps = [
+            _step(rung, cut.n_clusters, score)
+            for rung, (cut, score) in zip(rungs, cuts, strict=True)
+        ]
+        rng = np.random.default_rng(self.seed)
+        return Search(
+            CONTINUUM, steps, continuum.improve(self.sample, cuts[_best(steps)], self.n_genes, rng)
+        )
+
+
+def _best(steps: list[Step]) -> int:
+    return int(np.argmax([step.score for step in steps]))
 
 
 def _step(rung: Rung, clusters: int, score: float) -> Step:
@@ -139,10 +157,10 @@ def _finish(cloud: Cloud, search: Search, recount: Recount, seed: int) -> Ballot
     """Settle all genes, look for rare classes, and apply the resolution."""
     rule = continuum.rule(cloud.n_genes) if search.structure == CONTINUUM else BY_SHAPE
     if search.mixture is not None:
-        directions, shares, strength, _, noise = search.mixture
-        if recount(shares.size, search.structure) == shares.size:
-            return Ballot(directions, np.zeros(shares.size), np.log(shares), strength / noise)
-        partition = cloud.start(directions, rule, sweeps=3)
+        found = search.mixture.shares.size
+        if recount(found, search.structure) == found:
+            return search.mixture.ballot()
+        partition = cloud.start(search.mixture.directions, rule, sweeps=3)
     else:
         assert search.partition is not None
         partition = search.partition

@@ -3,28 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from .course import Course
-from .features import Profiles, observed_shapes
+from .features import Profiles, observed_shapes, without_point
 from .flat import Noise
 from .labelling import Labelling, Status
 from .mean_field import Cloud, unit_rows
 from .runtime import kernel
 
-_CALIBRATION_GENES = 3000
-_GOOD_FIT = 0.6  # a gene that correlates this well with its cluster is never an outlier
-
-
-class Ballot(NamedTuple):
-    """A gene prefers the cluster with the highest inner product, plus offset and log prior."""
-
-    centres: np.ndarray  # clusters x points
-    offsets: np.ndarray
-    log_prior: np.ndarray
-    sharpness: float | None = None  # where a likelihood has already estimated it
+_POINTS_TO_SPARE_ONE = 8
+_SPIKE_FIT = 0.75  # the correlation that a gene must reach without its worst point
 
 
 @dataclass(frozen=True)
@@ -34,7 +24,8 @@ class CentreModel:
     log_prior: np.ndarray
     half_amplitude: float = 1.0
     sharpness: float = 1.0  # the inverse temperature of the Gibbs distribution
-    typical_residual: float = 1.0
+    curvature: float = 0.0
+    typical_residual: float = 0.0  # if set, a gene that fits worse gets a higher temperature
     noise_variance: float = 0.0
     noise_df: float = 0.0
     # The rest is in units of each gene's noise where there are replicates.
@@ -66,7 +57,7 @@ class CentreModel:
         _gibbs(
             self._scores(profiles, lengths), lengths, self.offsets, self.log_prior / self.sharpness,
             profiles.amplitude, profiles.coverage,
-            self.half_amplitude, self.sharpness, self.typical_residual,
+            self.half_amplitude, self.sharpness, self.curvature, self.typical_residual,
             np.empty(self.n_clusters), labelling.nearest, labelling.membership, correlation,
         )  # fmt: skip
         return labelling, correlation
@@ -90,18 +81,41 @@ class CentreModel:
             labelling = Labelling.blank(profiles.amplitude.size, 0, Status.FLAT)
         else:
             labelling, correlation = self.weigh_up(profiles)
-            noise = Noise(self.noise_variance, self.noise_df)
-            response = profiles.amplitude / noise.of_means(profiles, course)
-            outlier = correlation < self.min_correlation
-            outlier &= _residual(response, correlation) > self.max_residual
-            labelling.status[outlier] = Status.OUTLIER
+            error = Noise(self.noise_variance, self.noise_df).of_means(profiles, course)
+            response = profiles.amplitude / error
+            misfits = np.flatnonzero(residual(response, correlation) > self.max_residual)
+            self._forgive_spikes(profiles, misfits, error, labelling, correlation)
+            outliers = misfits[correlation[misfits] < self.min_correlation]
             weak = response * np.abs(correlation) < self.min_strength
-            labelling.set_aside(weak & ~outlier, Status.FLAT)
+            labelling.status[outliers], weak[outliers] = Status.OUTLIER, False
+            labelling.set_aside(weak, Status.FLAT)
         labelling.set_aside_unusable(profiles)
         return labelling
 
+    def _forgive_spikes(
+        self,
+        profiles: Profiles,
+        misfits: np.ndarray,
+        error: np.ndarray,
+        labelling: Labelling,
+        correlation: np.ndarray,
+    ) -> None:
+        """Relabel each misfit that fits well once its worst point counts as missing."""
+        misfits = misfits[profiles.observed[misfits].sum(axis=1) >= _POINTS_TO_SPARE_ONE]
+        genes = profiles.take(misfits)
+        expected = correlation[misfits, None] * unit_rows(self.centres)[labelling.nearest[misfits]]
+        genes = without_point(
+            genes, (np.abs(genes.shape - expected) * genes.observed).argmax(axis=1)
+        )
+        again, fit = self.weigh_up(genes)
+        response = genes.amplitude / error[misfits]
+        mended = (fit > _SPIKE_FIT) & (response * fit > self.min_strength)
+        mended &= residual(response, fit) < self.max_residual
+        labelling.put(misfits[mended], again.take(mended))
+        correlation[misfits[mended]] = fit[mended]
 
-def _residual(response: np.ndarray, correlation: np.ndarray) -> np.ndarray:
+
+def residual(response: np.ndarray, correlation: np.ndarray) -> np.ndarray:
     return response * np.sqrt(1 - correlation.clip(0, 1) ** 2)
 
 
@@ -115,6 +129,7 @@ def _gibbs(
     coverage: np.ndarray,
     half_amplitude: float,
     sharpness: float,
+    curvature: float,
     typical_residual: float,
     gains: np.ndarray,
     nearest: np.ndarray,
@@ -127,13 +142,16 @@ def _gibbs(
         reach = np.sqrt(size**2 + half_amplitude**2)
         best, top = 0, -np.inf
         for cluster in range(len(scores)):
-            gain = size * scores[cluster, gene] + reach * offsets[cluster] + priors[cluster]
+            along = size * scores[cluster, gene]
+            gain = along * (1 + curvature * abs(along)) + reach * offsets[cluster] + priors[cluster]
             gains[cluster] = gain
             best, top = cluster if gain > top else best, max(gain, top)
         nearest[gene] = best
         correlation[gene] = scores[best, gene] / lengths[best]
-        misfit = size**2 * max(1 - correlation[gene] ** 2, 0.0) / typical_residual**2
-        coldness = sharpness * coverage[gene] / (0.75 + 0.25 * misfit)
+        coldness = sharpness * coverage[gene]
+        if typical_residual > 0:
+            misfit = size**2 * max(1 - correlation[gene] ** 2, 0.0) / typical_residual**2
+            coldness /= 0.75 + 0.25 * misfit
         total = 0.0
         for cluster in range(len(scores)):
             exponent = (gains[cluster] - top) * coldness
@@ -141,71 +159,3 @@ def _gibbs(
             total += gains[cluster]
         for cluster in range(len(scores)):
             membership[gene, cluster] = gains[cluster] / total
-
-
-def calibrate(
-    ballot: Ballot,
-    half_amplitude: float,
-    profiles: Profiles,
-    changing: np.ndarray,
-    course: Course,
-    noise: Noise,
-) -> CentreModel:
-    """Fit the temperature and the bounds for flat genes and outliers.
-
-    `profiles` are genes that vary, in random order; `changing` marks those that were clustered.
-    """
-    model = CentreModel(
-        ballot.centres.astype(np.float32),
-        ballot.offsets.astype(np.float64),
-        ballot.log_prior,
-        half_amplitude,
-        sharpness=ballot.sharpness or 1e3 / half_amplitude,
-        noise_variance=noise.variance,
-        noise_df=noise.df,
-    )
-    sample = profiles.take(np.flatnonzero(changing)[:_CALIBRATION_GENES])
-    labelling, correlation = model.weigh_up(sample)
-    floor = 1e-3 * half_amplitude  # noise-free data must not freeze the model
-    typical = max(float(np.sqrt(np.mean(_residual(sample.amplitude, correlation) ** 2))), floor)
-    variance = max(_noise_between(model, sample, labelling.nearest, correlation), floor**2)
-    strength = (
-        np.mean(sample.amplitude * correlation) / np.linalg.norm(model.centres, axis=1).mean()
-    )
-    error = noise.of_means(sample, course)
-    low, high = np.quantile(
-        _residual(sample.amplitude, correlation).clip(floor) / error, [0.25, 0.75]
-    )
-    worse, better = np.quantile(correlation, [0.25, 0.75])
-    model = replace(
-        model,
-        sharpness=ballot.sharpness or max(float(strength), floor) / variance,
-        typical_residual=typical,
-        max_residual=float(high + 1.5 * (high - low)),
-        min_correlation=float(np.clip(worse - 1.5 * (better - worse), 0.0, _GOOD_FIT)),
-    )
-    response = profiles.amplitude / noise.of_means(profiles, course)
-    if changing.all():  # no gene here is flat, but a new one that is weaker than all of them is
-        weakest = np.argpartition(response, response.size // 20)[: response.size // 20 + 1]
-        strengths = response[weakest] * np.abs(model.weigh_up(profiles.take(weakest))[1])
-        least = min(strengths.min(), (sample.amplitude / error * np.abs(correlation)).min())
-        return replace(model, min_strength=0.8 * float(least))
-    # The screen counted the flat genes; the response along a cluster's shape picks them better.
-    strengths = response * np.abs(model.weigh_up(profiles)[1])
-    return replace(model, min_strength=float(np.quantile(strengths, 1 - changing.mean())))
-
-
-def _noise_between(
-    model: CentreModel, sample: Profiles, labels: np.ndarray, correlation: np.ndarray
-) -> float:
-    """The residual variance along the axes that tell clusters apart, which is what misleads."""
-    directions = unit_rows(model.centres)
-    residuals = sample.shape - correlation[:, None].astype(np.float32) * directions[labels]
-    residuals *= sample.amplitude[:, None]
-    overall = (
-        np.einsum("gf,gf->", residuals, residuals) / len(residuals) / max(residuals.shape[1] - 2, 1)
-    )
-    axes = directions - directions.mean(axis=0)
-    open_axes = (axes**2).sum() - ((directions @ axes.T) ** 2).sum(axis=1)[labels].mean()
-    along = ((residuals @ axes.T) ** 2).sum(axis=1).mean() / max(open_axes, 1e-3)
-    return float(max(overall, along))

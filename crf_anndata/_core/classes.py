@@ -2,80 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .continuum import merge_costs, spread
-from .mean_field import BY_SHAPE, Cloud, Partition
-from .runtime import kernel
+from .labelling import cluster_means
+from .mean_field import BY_SHAPE, Cloud, Partition, unit_rows
+from .separation import Pairs, compare_pairs
 
-# Separation is 0.73 for a bell curve cut in two, 1 for a uniform cut in two, and 1.25 for two
-# equal bell curves 4 standard deviations apart.
-_VALLEY = 1.25
-_CLEAR = 1.1
 _SAME_SHAPE = 0.9  # correlations between mean profiles
 _SIMILAR_SHAPE = 0.75
 _MINOR_SHARE = 0.03  # of the variance between all genes
 _SMALL_SHARE = 0.25  # of the size of the average gene's cluster
-_NOISE_MARGIN = 1.5
-
-
-class Pairs(NamedTuple):
-    """Clusters x clusters."""
-
-    correlation: np.ndarray
-    separation: np.ndarray  # what telling the two apart gains in likelihood, over what it costs
-    valley: np.ndarray  # whether the separation is more than small clusters reach by chance
-    noise_only: np.ndarray  # whether cutting one class through its noise would look like this
+_ELONGATED = 3.0  # times the variance of the average axis
 
 
 def smallest_class(n_genes: int) -> int:
     return int(min(max(np.sqrt(n_genes) / 4, 3), 20))
-
-
-def compare_pairs(cloud: Cloud, partition: Partition) -> Pairs:
-    """Judge each pair of clusters along the line that joins their directions."""
-    directions, sizes = partition.directions, partition.sizes
-    margins, squares = np.zeros((2, sizes.size, sizes.size))
-    residuals = np.zeros(sizes.size)
-    _moments(cloud.scores(directions), cloud.squares, partition.labels, margins, squares, residuals)
-    margins /= sizes[:, None]
-    squares -= sizes[:, None] * margins**2
-    both = sizes[:, None] + sizes
-    share = sizes[:, None] / both
-    entropy = -share * np.log(share)
-    entropy = entropy + entropy.T
-    between = share * sizes * (margins + margins.T) ** 2
-    separation = np.log1p(between / np.maximum(squares + squares.T, 1e-9)) / (2 * entropy)
-    correlation = np.einsum("af,bf->ab", directions, directions)
-    # The widest axis of pure noise follows the Marchenko-Pastur edge; a cut gains 2/pi of it.
-    free = max(cloud.n_features - 2, 1)
-    noise = (residuals[:, None] + residuals) / (np.maximum(both - 2, 1) * free)
-    by_chance = noise * (np.sqrt(both) + np.sqrt(free)) ** 2 * entropy * (2 / np.pi / np.log(2))
-    noise_only = between <= _NOISE_MARGIN * by_chance * (2 - 2 * correlation)
-    valley = separation > _VALLEY + _chance(sizes)
-    np.fill_diagonal(separation, np.inf)
-    np.fill_diagonal(valley, True)
-    return Pairs(correlation, separation, valley, noise_only | (correlation > 1 - 1e-5))
-
-
-@kernel
-def _moments(
-    scores: np.ndarray,
-    lengths: np.ndarray,
-    labels: np.ndarray,
-    margins: np.ndarray,
-    squares: np.ndarray,
-    residuals: np.ndarray,
-) -> None:
-    for gene in range(labels.size):
-        own = np.uint32(labels[gene])
-        residuals[own] += lengths[gene] - scores[own, gene] ** 2
-        for other in range(len(scores)):
-            margin = scores[own, gene] - scores[other, gene]
-            margins[own, other] += margin
-            squares[own, other] += margin * margin
 
 
 def join_pieces(cloud: Cloud, centres: np.ndarray) -> tuple[Partition, Pairs]:
@@ -92,12 +34,42 @@ def join_pieces(cloud: Cloud, centres: np.ndarray) -> tuple[Partition, Pairs]:
             return partition, pairs
 
 
+def split_hidden(cloud: Cloud, partition: Partition) -> Partition:
+    """Halve each cluster along its widest axis, and keep the halves that do not join again.
+
+    Two small or similar classes can come out of the vote as one cluster.
+    """
+    labels, directions = partition.labels, partition.directions[:, : cloud.n_features]
+    own = directions.astype(np.float32)[labels]
+    across = cloud.shapes - np.einsum("gf,gf->g", cloud.shapes, own)[:, None] * own
+    across *= cloud.weights[:, None]
+    axes = across[np.unique(labels, return_index=True)[1]]
+    for _ in range(4):  # power iteration
+        along = np.einsum("gf,gf->g", across, unit_rows(axes).astype(np.float32)[labels])
+        axes = cluster_means(across * along[:, None], labels, partition.n_clusters)
+    widths = np.linalg.norm(axes, axis=1)
+    usual = np.bincount(labels, np.einsum("gf,gf->g", across, across)) / partition.sizes
+    wide = widths > _ELONGATED * usual / max(cloud.n_features - 2, _ELONGATED * 1.5)
+    if not wide.any():
+        return partition
+    step = 0.1 * unit_rows(axes[wide])
+    seeds = np.vstack([directions[~wide], directions[wide] + step, directions[wide] - step])
+    finer, _ = join_pieces(cloud, seeds)
+    return (
+        finer
+        if finer.n_clusters > partition.n_clusters
+        and class_score(cloud, finer) > class_score(cloud, partition)
+        else partition
+    )
+
+
 def _one_class(cloud: Cloud, partition: Partition, pairs: Pairs) -> np.ndarray:
     typical_length = np.sqrt(partition.explained / cloud.n_genes)
     costs = merge_costs(partition.directions * typical_length, partition.sizes)
     minor = costs < _MINOR_SHARE * spread(cloud, partition)
-    alike = (pairs.correlation > _SAME_SHAPE) | ((pairs.correlation > _SIMILAR_SHAPE) & minor)
-    return pairs.noise_only | (alike & ~pairs.valley)
+    same = (pairs.correlation > _SAME_SHAPE) & ~pairs.valley
+    similar = (pairs.correlation > _SIMILAR_SHAPE) & minor & ~pairs.clear
+    return pairs.noise_only | same | similar
 
 
 def _worth_keeping(cloud: Cloud, partition: Partition) -> np.ndarray:
@@ -130,14 +102,8 @@ def _mutual_best(affinity: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray,
 
 
 def separated_share(partition: Partition, pairs: Pairs) -> float:
-    """The share of genes whose cluster stands clear of all others, if less so than by a valley."""
-    clear = (pairs.separation > _CLEAR + _chance(partition.sizes)).all(axis=1)
-    return float(partition.sizes[clear].sum() / partition.labels.size)
-
-
-def _chance(sizes: np.ndarray) -> np.ndarray:
-    """What small clusters gain in separation by having been picked to differ."""
-    return 1.5 / np.sqrt(np.minimum(sizes[:, None], sizes))
+    """The share of genes whose cluster stands clear of all others."""
+    return float(partition.sizes[pairs.clear.all(axis=1)].sum() / partition.labels.size)
 
 
 def class_score(cloud: Cloud, partition: Partition) -> float:

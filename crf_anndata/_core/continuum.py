@@ -10,6 +10,7 @@ _PRICE = 1.8
 _GENES_PER_CLUSTER = 175
 _MOST_CLUSTERS = (6, 24)
 _SIZE_BIAS = 0.4
+_SEARCH_EFFORT = 12_000  # tries x genes
 
 
 def rule(n_genes: int) -> Rule:
@@ -70,3 +71,18 @@ def cut(cloud: Cloud, centres: np.ndarray, n_genes: int) -> tuple[Partition, flo
     shares = partition.sizes / cloud.n_genes
     energy = residual * np.exp(-2 * vote.size_bias * shares @ np.log(shares))
     return partition, float(1 - (energy + price * partition.n_clusters) / spread(cloud, partition))
+
+
+def improve(
+    cloud: Cloud, found: tuple[Partition, float], n_genes: int, rng: np.random.Generator
+) -> Partition:
+    """Let a few random genes try to found clusters, and keep each outcome that scores better.
+
+    A continuum has many nearly equal cuts; this brings different seeds to the same one.
+    """
+    for _ in range(_SEARCH_EFFORT // max(cloud.n_genes, 1000)):
+        founders = rng.integers(cloud.n_genes, size=3)
+        seeds = cloud.shapes[founders] * cloud.weights[founders, None] * 0.6
+        centres = np.vstack([found[0].centres[:, : cloud.n_features], seeds])
+        found = max(found, cut(cloud, centres, n_genes), key=lambda outcome: outcome[1])
+    return found[0]

@@ -193,10 +193,27 @@ def observed_shapes(profiles: Profiles) -> np.ndarray:
     """Shapes over the observed points alone; interpolated ones would make noise look smooth."""
     if profiles.observed.all():
         return profiles.shape
-    seen = profiles.observed.astype(np.float32)
-    kept = profiles.shape * seen
+    return _rescaled(profiles.shape, profiles.observed)[0]
+
+
+def without_point(profiles: Profiles, points: np.ndarray) -> Profiles:
+    """As if each gene had not been observed at the given point."""
+    observed = profiles.observed & (np.arange(profiles.shape.shape[1]) != points[:, None])
+    shape, length = _rescaled(profiles.shape, observed)
+    return profiles._replace(
+        shape=shape,
+        amplitude=profiles.amplitude * length,
+        observed=observed,
+        coverage=observed.mean(axis=1),
+    )
+
+
+def _rescaled(shape: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    seen = observed.astype(np.float32)
+    kept = shape * seen
     kept -= kept.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True) * seen
-    return kept / np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-6)
+    length = np.maximum(np.linalg.norm(kept, axis=1), 1e-6)
+    return kept / length[:, None], length
 
 
 def levels(profiles: Profiles) -> np.ndarray:

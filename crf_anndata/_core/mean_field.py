@@ -68,7 +68,7 @@ BY_SHAPE = Rule(by_direction=True, size_bias=0.0)
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
-    return rows / np.sqrt(np.einsum("kf,kf->k", rows, rows) + 1e-60)[:, None]
+    return rows / np.sqrt(np.einsum("kf,kf->k", rows, rows) + 1e-30)[:, None]
 
 
 def weigh(amplitude: np.ndarray, half_amplitude: float) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .calibration import Ballot
 from .continuum import merge_costs
 from .features import Profiles
 from .mean_field import unit_rows
@@ -24,6 +25,15 @@ class Mixture(NamedTuple):
     strength: float
     strength_variance: float
     noise_variance: float
+
+    def ballot(self) -> Ballot:
+        """The exact posterior, whose exponent is quadratic in the response along a direction."""
+        total = self.strength_variance + self.noise_variance
+        curvature = self.strength_variance / (2 * self.strength * self.noise_variance)
+        offsets = np.zeros(self.shares.size)
+        return Ballot(
+            self.directions, offsets, np.log(self.shares), self.strength / total, curvature
+        )
 
 
 def find_classes(

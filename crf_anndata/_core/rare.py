@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from .classes import compare_pairs, join_pieces, smallest_class
+from .calibration import fences
+from .classes import join_pieces, smallest_class
 from .ladder import Ladder
 from .mean_field import BY_SHAPE, Cloud, Partition, Rule
+from .separation import compare_pairs
 
 _MOST_MISFITS = 500
 _ROUNDS = 3
@@ -30,8 +32,7 @@ def add_rare_classes(cloud: Cloud, partition: Partition, rule: Rule, seed: int) 
 
 def _clusters_of_misfits(cloud: Cloud, partition: Partition, seed: int) -> np.ndarray:
     residuals = _residuals(cloud, partition)
-    low, high = np.quantile(residuals[:4000], [0.25, 0.75])
-    fence = high + 1.5 * (high - low) + 1e-3 * cloud.amplitude[:4000].mean()
+    fence = fences(residuals[:4000])[1] + 1e-3 * cloud.half_amplitude
     misfits = np.flatnonzero(residuals > fence)
     least = smallest_class(cloud.n_genes)
     if misfits.size < max(least, 6):
@@ -39,7 +40,7 @@ def _clusters_of_misfits(cloud: Cloud, partition: Partition, seed: int) -> np.nd
     misfits = np.sort(misfits[np.argsort(-residuals[misfits], kind="stable")[:_MOST_MISFITS]])
     apart = cloud.take(misfits)
     pieces = apart.start(Ladder(apart, seed, 1).vote([0.05])[0].centres, BY_SHAPE, sweeps=3)
-    rescued = np.bincount(pieces.labels, _residuals(apart, pieces) < high)
+    rescued = np.bincount(pieces.labels, _residuals(apart, pieces) < 0.8 * fence)
     if rescued.max() < least / 3:
         return np.empty((0, cloud.width))
     found, _ = join_pieces(apart, pieces.centres)

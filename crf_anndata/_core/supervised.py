@@ -6,7 +6,8 @@ import numpy as np
 
 from . import flat
 from .auto import CONTINUUM, SEPARATED, fit_auto
-from .centre_model import Ballot, CentreModel, calibrate
+from .calibration import Ballot, calibrate
+from .centre_model import CentreModel
 from .course import Course
 from .features import Profiles
 from .labelling import cluster_means
