@@ -184,7 +184,8 @@ def _peaks(result: _result.Result, levels: np.ndarray, varies: np.ndarray) -> di
 
 def _next_cluster(courses: Courses) -> pd.Categorical:
     result = courses.result
-    nearest, _, membership = result.labelling()
+    membership = result.membership[result.clusters].to_numpy()
+    nearest = pd.Index(result.clusters, dtype=object).get_indexer(result.nearest.astype(object))
     codes = np.where(courses.codes < 0, nearest, -1)
     if len(result.clusters) > 1:
         assigned = np.flatnonzero(courses.codes >= 0)

@@ -13,7 +13,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ._text import NORMAL, SMALL
+from ._text import LINE, NORMAL, SMALL, widest
 
 INK, GREY, FAINT = "#1a1a1a", "#5f5f5f", "#dddddd"
 MARGIN = 0.12
@@ -85,15 +85,34 @@ def size_of(ax: Axes) -> tuple[float, float]:
     return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
 
 
-def add_colorbar(ax: Axes, shown: ScalarMappable, label: str, *, gap: float = 0.15) -> None:
+def add_colorbar(ax: Axes, shown: ScalarMappable, label: str) -> None:
     """To the right of a panel, from its top."""
     width, height = size_of(ax)
     length = min(1.1 / height, 1)
-    bar = ax.inset_axes((1 + gap / width, 1 - length, 0.1 / width, length))
-    scale = ax.figure.colorbar(shown, cax=bar, ticks=MaxNLocator(4, integer=True))
-    scale.outline.set_visible(False)
-    scale.set_label(label, fontsize=SMALL, color=INK)
+    bar = ax.inset_axes((1 + 0.15 / width, 1 - length, 0.1 / width, length))
+    draw_scale(bar, shown, label, "vertical")
+
+
+def draw_scale(bar: Axes, shown: ScalarMappable, label: str, orientation: str) -> None:
+    ticks = MaxNLocator(4, integer=True)
+    scale = bar.figure.colorbar(shown, cax=bar, ticks=ticks, orientation=orientation)
+    scale.set_label(label, fontsize=SMALL, color=INK, labelpad=2)
+    bar.spines[:].set_visible(False)
     bar.tick_params(labelsize=SMALL, length=2, width=0.6, pad=2)
+
+
+def name_columns(ax: Axes, names: list[str], cell: float) -> None:
+    """Tick labels that are upright if they fit, and else on their side."""
+    ax.set_xticks(range(len(names)), names, rotation=0 if fit_upright(names, cell) else 90)
+
+
+def depth_of(names: list[str], cell: float) -> float:
+    """The room that :func:`name_columns` takes."""
+    return LINE if fit_upright(names, cell) else widest(names)
+
+
+def fit_upright(names: list[str], cell: float) -> bool:
+    return widest(names) <= cell - 0.03
 
 
 def finish(ax: Axes, *, own: bool, show: bool | None, save: Save) -> Figure:
@@ -105,4 +124,6 @@ def finish(ax: Axes, *, own: bool, show: bool | None, save: Save) -> Figure:
     has_window = figure.canvas.required_interactive_framework is not None
     if show or (show is None and own and save is None and has_window):
         plt.show()
+    elif own and save is not None:
+        plt.close(figure)  # or a loop that saves would pile them up
     return figure

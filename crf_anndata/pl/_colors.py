@@ -23,7 +23,7 @@ def palette(count: int) -> list[str]:
     colors = []
     for index in range(count):
         turn, hue = divmod(index, len(_HUES))
-        amount = (turn + 1) // 2 / steps * (-0.45 if turn % 2 else 0.35)
+        amount = (turn + 1) // 2 / steps * (-0.36 if turn % 2 else 0.35)
         colors.append(to_hex(tuple(mixed(_HUES[hue], amount))))
     return colors
 

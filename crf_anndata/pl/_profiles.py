@@ -30,7 +30,7 @@ BAND = (0.1, 0.9)
 _MOST_LINES, _FEWEST_LINES, _SEGMENTS = 200, 25, 40_000
 _HEIGHT = 1.35
 _LONGEST_NAME = 0.9
-_DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.2, 1, 1.2))]
+_DASHES = [(0, (4, 1.2)), (0, (1, 1)), (0, (5, 1, 1, 1)), (0, (2, 2))]
 
 
 def profiles(
@@ -61,7 +61,7 @@ def profiles(
     clusters
         The clusters to draw, in order. Default: all.
     genes
-        Genes to draw in black, and name.
+        Genes to draw as black dashed lines, and name.
     gene_symbols
         A column of `obs` in which to look `genes` up.
     time_scale
@@ -165,10 +165,10 @@ def _named_rows(courses: Courses, genes: Names, codes: list[int]) -> np.ndarray:
 
 def _grid(count: int, ncols: int | None, axis: TimeAxis, names: float) -> tuple[list[Axes], int]:
     """`names` is the room, right of each panel, for the names of genes."""
-    width = float(np.clip(1.05 * len(axis.stretches) + 0.2, 2.0, 12))
+    width = float(np.clip(1.15 * len(axis.stretches), 2.0, 12))
     across = width + names + 0.2
     if ncols is None:
-        most = max(int((9.2 if count <= 20 else 13.5) / across), 1)
+        most = max(int((9.2 if count * across <= 48 else 14) / across), 1)
         ncols = -(-count // -(-count // most))  # the rows filled as evenly as can be
     ncols = min(whole_number("ncols", ncols, 1), count)
     nrows = -(-count // ncols)
@@ -194,7 +194,7 @@ def _draw_cluster(
     shades = weight * mixed(color, 0) + (1 - weight) * mixed(color, 0.8)
     opacity = float(np.clip(2.4 / np.sqrt(max(drawn.size, 1)), 0.1, 0.7))
     band, mean = np.quantile(courses.levels[rows], BAND, axis=0), courses.means[code]
-    dark = mixed(color, -0.4)
+    dark = mixed(color, -0.3)
     ax.set_autoscale_on(False)
     for part in axis.stretches:
         x, points = part.x, part.points
@@ -224,7 +224,7 @@ def _title(ax: Axes, name: str, size: int, axis: TimeAxis) -> None:
 
 
 def _label(ax: Axes, axis: TimeAxis, *, x: bool, y: bool) -> None:
-    """Inner panels share the outer ones' scales. Their ticks would take most of the time to draw."""
+    """Inner panels share the outer ones' scales: ticks on all would double the time to draw."""
     ax.set(xlim=axis.limits, xticks=[], yticks=[])
     if x:
         axis.mark(ax, canvas.size_of(ax)[0])
@@ -241,8 +241,9 @@ def _draw_named(ax: Axes, courses: Courses, rows: np.ndarray, axis: TimeAxis) ->
     rows = rows[np.argsort(-courses.levels[rows, last.points[-1]], kind="stable")]
     for index, row in enumerate(rows):
         for part in axis.stretches:
-            dashes = _DASHES[index % len(_DASHES)]
-            ax.plot(part.x, courses.levels[row, part.points], color=INK, lw=0.9, ls=dashes)
+            course, dashes = courses.levels[row, part.points], _DASHES[index % len(_DASHES)]
+            ax.plot(part.x, course, color="white", linewidth=1.8)
+            ax.plot(part.x, course, color=INK, linewidth=1, linestyle=dashes, zorder=3)
     ends, height = courses.levels[rows, last.points[-1]], canvas.size_of(ax)[1]
     names = [fitted(name, _LONGEST_NAME) for name in courses.genes[rows]]
     if len(names) > (room := max(int(height / LINE), 1)):

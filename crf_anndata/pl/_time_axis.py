@@ -18,7 +18,7 @@ from ._text import SMALL, fitted, width_of
 TimeScale = Literal["auto", "linear", "log", "even"]
 
 _CRAMPED = 1 / 30  # of the axis, for the shortest interval
-_GAP = 0.2  # between conditions, as a share of the whole time span
+_GAP = 0.3  # between conditions, as a share of the whole time span
 _NARROWEST = 0.5
 _TICK_SPACE = 0.06  # inches between tick labels
 
@@ -89,7 +89,7 @@ class TimeAxis:
                 times = times[(times >= part.times[0]) & (times <= part.times[-1])]
                 x = np.interp(times, part.times, part.x)
                 ticks = list(zip(x, _time_labels(times), strict=True))
-        elif np.ptp(np.diff(part.times, prepend=2 * part.times[0] - part.times[:2][-1])) == 0:
+        elif np.unique(np.diff(part.times)).size == 1:
             strides = (ticks[::stride] for stride in range(1, len(ticks) + 1))
             ticks = next(some for some in strides if _spaced(some, inches) == some)
         return _spaced(ticks, inches)

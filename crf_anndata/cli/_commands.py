@@ -1,0 +1,98 @@
+"""The commands. Each imports its work late, so that help and usage errors come at once."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import __version__
+from . import _options as options
+from ._messages import terminal
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="crf-anndata")
+def main() -> None:
+    """Cluster gene expression time courses, with no cluster count."""
+
+
+@main.command()
+@options.reading
+@options.clustering
+@options.writing
+@options.paper
+def cluster(**given: Any) -> None:
+    """Cluster the genes of a table.
+
+    TABLE has a row a gene and a column a sample, as counts or log values: CSV, TSV, a workbook,
+    GCT, a long table or h5ad. Several are joined by gene. Times come from --samples, or from names
+    such as wt_30min_r1.
+
+    DIR gets genes.tsv, clusters.tsv, result.h5ad, report.html and figures.
+    """
+    with terminal() as warned:
+        from . import _runs
+
+        _runs.cluster(given, warned)
+
+
+@main.command()
+@options.text(
+    "--reference",
+    "PATH",
+    "A folder of results, or an h5ad file or zarr store with a result or known labels under --key.",
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@options.reading
+@options.writing
+def predict(**given: Any) -> None:
+    """Give the genes of a table the clusters of a reference.
+
+    TABLE is read as by cluster, and must have the reference's times and conditions.
+    """
+    with terminal() as warned:
+        from . import _runs
+
+        _runs.predict(given, warned)
+
+
+@main.command()
+@options.text("--out", "DIR", "Default: demo.", default="demo", type=options.FOLDER)
+@options.overwrite
+def demo(out: Path, overwrite: bool) -> None:
+    """Cluster a simulated response to a stimulus, offline.
+
+    An earlier demo in DIR is replaced; other results are not.
+    """
+    with terminal() as warned:
+        from . import _runs
+
+        _runs.demo(out, overwrite, warned)
+
+
+@main.command("bin-pseudotime")
+@click.argument("cells", type=options.FILE)
+@options.text("--pseudotime", "COLUMN", "The column of obs with the pseudotime.", required=True)
+@options.text("--out", "FILE", "The h5ad file to write.", required=True, type=Path)
+@options.text("--bins", "N|E1,E2,...", "The number of bins, or their edges. Default: up to 20.")
+@options.text("--mask", "COLUMN", "A column that is True for the cells of one lineage.")
+@options.text("--weights", "COLUMN", "A column of weights, such as fate probabilities.")
+@options.text("--donor", "COLUMN", "A column of donors, which become replicates.")
+@options.count("--min-cells", 1, "Drop smaller bins.", default=10, show_default=True)
+@options.choice(
+    "--scale", ["auto", "counts", "log1p", "log2", "as_is"], "What the values are.", default="auto"
+)
+@options.layer
+@options.overwrite
+def bin_pseudotime(**given: Any) -> None:
+    """Pool single cells along pseudotime, ready for cluster.
+
+    CELLS is an h5ad file of cells x genes.
+    """
+    with terminal():
+        from . import _runs
+
+        _runs.bin_pseudotime(given)

@@ -1,0 +1,20 @@
+"""What a run was asked for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Job:
+    command: str
+    out: Path
+    overwrite: bool
+    warnings: list[str]  # grows as the run goes on
+    inputs: list[Path] = field(default_factory=list)
+    key: str = "crf"
+    reference: Path | None = None
+    gene_sets: Path | None = None
+    gene_symbols: str | None = None
+    pdf: bool = False

@@ -1,0 +1,108 @@
+"""Errors and warnings on the terminal, with remedies that name options."""
+
+from __future__ import annotations
+
+import re
+import signal
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+_OPTIONS = {
+    "condition_key": "--condition",
+    "time_key": "--time",
+    "mask_obs": "--mask",
+    "key_added": "--key",
+    "donor_key": "--donor",
+    "rng": "--seed",
+}
+_NAMED_ALIKE = (
+    "gene_symbols|min_cells|pool_size|n_similar|use_different|n_probes|max_sweeps|max_voters"
+)
+_PLAIN_WORDS = "transform|layer|method|resolution|threshold|tolerance|key"
+# In order: whole remedies, then Python's keywords, then plain words where they name a keyword.
+_REPHRASINGS = [
+    (r"condition_key=False", "--no-condition"),
+    (r"and pick these with mask_obs", "and list these with --genes"),
+    (r"Transpose: `adata = adata\.T`", "Save the file transposed"),
+    (r", or add one: `adata\.var.*`", ", or list them with --times"),
+    (r"`?(?:crf_anndata\.)?pp\.bin_pseudotime(?:\(.*?\)`)?", "crf-anndata bin-pseudotime"),
+    (r"\b(?:tl\.)?crf_(cluster|predict)\b", r"crf-anndata \1"),
+    (r" For a list of names, use adata.*", " For a list of names, use --genes."),
+    (r", as with fillna\(False\)|, as cells\.obs\[.*? does| in PaperSettings", ""),
+    (r" Change min_size or max_size, or give", " Give"),
+    (r"PaperSettings\(threshold=\.\.\.\)", "--threshold"),
+    (r"\bin (?:var|obs)\[('[^']*')\]", r"in the column \1"),
+    (r"(?<=\w)=\.\.\.(?=\.?(?:\s|$|:))", "= "),
+    (rf"(?<!['\w])({'|'.join(_OPTIONS)})\b(=?)", lambda m: _OPTIONS[m[1]] + " " * len(m[2])),
+    (
+        rf"(?<!['\w])({_NAMED_ALIKE}|(?:{_PLAIN_WORDS})(?==))\b(=?)",
+        lambda m: "--" + m[1].replace("_", "-") + " " * len(m[2]),
+    ),
+    (r"(--(?:transform|method)) '(\w+)'", r"\1 \2"),
+    (r"(--[\w-]+)  (?=[:\s]|$)", r"\1"),
+    (r"\bwith (times?|condition|worksheet|scale)(?=[.,]| which)", r"with --\1"),
+    (r"\b(Set|neither|nor|Both) (decimal|worksheet|time)\b", r"\1 --\2"),
+    (r"--time and times", "--time and --times"),
+    (
+        r"(^|: |\. )(times?|condition|worksheet|resolution|threshold|tolerance|bins|weights|key)"
+        r"(?= (?:has|must|names|was|acts) )",
+        r"\1--\2",
+    ),
+]
+
+
+def as_options(message: str) -> str:
+    """Reword a message of the Python interface for the command line."""
+    for pattern, replacement in _REPHRASINGS:
+        message = re.sub(pattern, replacement, message)  # type: ignore[call-overload]
+    return message
+
+
+def printable(text: str) -> str:
+    """A name from a file must not steer the terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+
+
+@contextmanager
+def terminal() -> Iterator[list[str]]:
+    """Print each warning once, and collect them; turn a failure into one message."""
+    warned: list[str] = []
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        text = as_options(str(message))
+        if re.match(r"Glyph \d+ .* missing from|Matplotlib currently does not support", text):
+            text = "Some letters in names are not in the figures' font, and show there as boxes."
+        if text not in warned:
+            warned.append(text)
+            click.echo(f"Warning: {printable(text)}", err=True)
+
+    with warnings.catch_warnings(), _kill_as_interrupt():
+        warnings.simplefilter("always", UserWarning)
+        warnings.filterwarnings("ignore", "(Observation|Variable) names are not unique")
+        warnings.showwarning = show
+        try:
+            yield warned
+        except ValueError as error:
+            raise click.ClickException(printable(as_options(str(error)))) from error
+        except OSError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except MemoryError as error:
+            raise click.ClickException("Out of memory. Use fewer genes or samples.") from error
+
+
+@contextmanager
+def _kill_as_interrupt() -> Iterator[None]:
+    """A scheduler's request to stop then cleans up as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

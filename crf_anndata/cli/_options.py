@@ -1,0 +1,93 @@
+"""Options that commands share, in groups."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _group(*options: Callable[..., Any]) -> Callable[..., Any]:
+    def add_to(command: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_to
+
+
+def text(name: str, metavar: str, help: str, **more: Any) -> Callable[..., Any]:
+    return click.option(name, metavar=metavar, help=help, **more)
+
+
+def flag(name: str, help: str) -> Callable[..., Any]:
+    return click.option(name, is_flag=True, help=help)
+
+
+def choice(name: str, values: list[str], help: str, **more: Any) -> Callable[..., Any]:
+    return click.option(name, type=click.Choice(values), help=help, **more)
+
+
+def count(name: str, least: int, help: str, **more: Any) -> Callable[..., Any]:
+    return click.option(name, type=click.IntRange(least), metavar="N", help=help, **more)
+
+
+overwrite = flag("--overwrite", "Replace earlier results.")
+layer = text("--layer", "NAME", "The layer of an h5ad file to use in place of X.")
+
+reading = _group(
+    click.argument("tables", metavar="TABLE...", nargs=-1, required=True, type=FILE),
+    text("--out", "DIR", "The folder for the results.", required=True, type=FOLDER),
+    text("--samples", "SHEET", "A sample sheet: a row a sample, with its time.", type=FILE),
+    text("--time", "COLUMN", "The column of times in the sheet, long table or h5ad file."),
+    text("--times", "T1,T2,...", "The time of each sample column, in order."),
+    text("--condition", "COLUMN", "A column of conditions. May be repeated.", multiple=True),
+    flag("--no-condition", "Take all samples of one time for replicates."),
+    text("--worksheet", "NAME", "The worksheet that holds the table."),
+    choice("--decimal", [".", ","], "The decimal mark, where numbers can be read both ways."),
+    layer,
+    choice(
+        "--transform",
+        ["auto", "normalize", "log", "none"],
+        "auto corrects counts for depth and logs them; normalize always does; log only logs.",
+        default="auto",
+    ),
+)
+
+writing = _group(
+    text("--gene-sets", "FILE", "A GMT file or gene-term table to test clusters for.", type=FILE),
+    text("--gene-symbols", "COLUMN", "The table's column with the gene names to show and test."),
+    text("--key", "NAME", "The result's name in h5ad files.", default="crf", show_default=True),
+    count("--threads", 1, "Default: all cores."),
+    flag("--pdf", "Also write the figures as PDF."),
+    overwrite,
+)
+
+clustering = _group(
+    text("--genes", "FILE", "Cluster only the genes in this list, one a line.", type=FILE),
+    text("--mask", "COLUMN", "Cluster only the genes that are TRUE in this column."),
+    text("--resolution", "X", "2 gives about twice as many clusters.", default=1.0, type=float),
+    choice("--method", ["auto", "paper"], "paper is the algorithm as published.", default="auto"),
+    count("--seed", 0, "The same seed gives the same clusters.", default=0),
+    flag("--no-stability", "Skip the 20 refits that measure stability."),
+)
+
+# Named as the fields of PaperSettings, and None unless given.
+paper = _group(
+    count("--pool-size", 2, "paper: the members of a voting pool."),
+    count("--n-similar", 0, "paper: its most similar members."),
+    click.option(
+        "--use-different/--no-different", default=None, help="paper: add the most different member."
+    ),
+    count("--n-probes", 1, "paper: random genes met to estimate the threshold."),
+    text("--threshold", "D", "paper: the threshold, in place of the estimate.", type=float),
+    choice("--features", ["slopes", "levels", "values"], "paper: what is compared."),
+    count("--max-sweeps", 1, "paper: stop after this many sweeps."),
+    text("--tolerance", "X", "paper: the share of labels that may keep changing.", type=float),
+    count("--max-voters", 1, "paper: with more genes, a sample of this many votes."),
+)

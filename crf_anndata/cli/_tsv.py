@@ -1,0 +1,34 @@
+"""Tables that a spreadsheet will not run."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+# A lone sign, as in a column of strands, and a plain number are no formula.
+_FORMULA = re.compile(r"\s*(?![-+;\s]*\Z|[-+]\d*\.?\d+\Z)[-+=@]")
+
+
+def as_text(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from reading a name as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def write_tsv(table: pd.DataFrame, path: Path, *, rounded: list[str]) -> None:
+    """The `rounded` columns get four significant digits; the user's own keep all of theirs."""
+    columns = {as_text(name): _cells(column, name in rounded) for name, column in table.items()}
+    pd.DataFrame(columns).to_csv(path, sep="\t", index=False, lineterminator="\n")
+
+
+def _cells(column: pd.Series, rounded: bool) -> np.ndarray | pd.Series:
+    if column.dtype.kind in "biu" or (column.dtype.kind == "f" and not rounded):
+        return column
+    codes, distinct = pd.factorize(column)
+    if rounded:
+        cells: list[object] = [f"{value:.4g}" for value in distinct.tolist()]
+    else:
+        cells = list(map(as_text, distinct.tolist()))
+    return np.array([*cells, ""], dtype=object)[codes]

@@ -1,0 +1,171 @@
+"""What the clusters mean: the terms that their genes share."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from .. import _result
+from .._core.enrichment import over_representation
+from .._core.settings import whole_number
+from .._io.gene_sets import GeneSets, read_gene_sets
+from .._io.words import listed
+from ..get._courses import read_courses
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+_FEW_MATCH = 0.25
+
+
+def enrich(
+    adata: AnnData,
+    gene_sets: GeneSets,
+    *,
+    key: str = "crf",
+    gene_symbols: str | None = None,
+    min_size: int = 5,
+    max_size: int | None = None,
+    copy: bool = False,
+) -> AnnData | None:
+    """Find the terms that are over-represented in each cluster.
+
+    The test is hypergeometric, as R's `phyper(overlap - 1, term_size, background - term_size,
+    cluster_size, lower.tail = FALSE)`. The FDR is Benjamini and Hochberg's, over all clusters and
+    terms. The background is the genes that were measured: all of `adata`, also flat, masked and
+    unannotated ones, less those that are constant or have too many missing values. A name in
+    several rows counts once.
+
+    Parameters
+    ----------
+    adata
+        With a result of :func:`crf_cluster` or :func:`crf_predict`.
+    gene_sets
+        A GMT file; a table with a column of genes and one of terms, as a file or a data frame; or
+        a dict from each term to its genes. A name with no exact match may match in another letter
+        case, or without its Ensembl version.
+    key
+        The name of the result.
+    gene_symbols
+        The column of `obs` with the names that the gene sets use.
+    min_size, max_size
+        The fewest and most measured genes that a term may have.
+    copy
+        As for :func:`crf_cluster`.
+
+    Returns
+    -------
+    None, or the copy. `uns[key]["enrichment"]`, which :func:`~crf_anndata.get.enrichment` reads,
+    has a row for each cluster and term that share a gene: `cluster`, `term`, `overlap`,
+    `cluster_size`, `term_size`, `background`, `fold_enrichment`, `p_value`, `fdr` and `genes`.
+
+    Examples
+    --------
+    >>> import crf_anndata as crf
+    >>> adata = crf.datasets.simulate([60, 40])
+    >>> crf.tl.crf_cluster(adata)
+    >>> crf.tl.enrich(adata, {"planted": adata.obs_names[adata.obs["truth"] == "1"]})
+    >>> list(crf.get.enrichment(adata, max_fdr=0.01)["term"])
+    ['planted']
+    """
+    least = whole_number("min_size", min_size, 1)
+    most = np.inf if max_size is None else whole_number("max_size", max_size, least)
+    courses = read_courses(adata, key, gene_symbols).require_clusters()
+    gene, names = pd.factorize(courses.genes[courses.varies])
+    measured = pd.Index(names, dtype=object)
+    pairs = read_gene_sets(gene_sets, lambda column: _count_known(measured, column))
+    codes, given = pd.factorize(pairs["gene"])
+    matches = _match(measured, pd.Index(given, dtype=object))
+    _check_matches(adata, measured, pd.Index(given, dtype=object), matches)
+    terms = pd.DataFrame({"gene": matches[codes], "term": pd.Categorical(pairs["term"])})
+    terms = terms[terms["gene"] >= 0].drop_duplicates()
+    terms["term_size"] = terms.groupby("term", observed=True)["gene"].transform("size")
+    terms = terms[terms["term_size"].between(least, most)]
+    if terms.empty:
+        raise ValueError(
+            f"No term has from {least} to {most} of the measured genes. Change min_size or "
+            "max_size, or give other gene sets."
+        )
+    members = pd.DataFrame({"gene": gene, "cluster": courses.codes[courses.varies]})
+    table = _test(members[members["cluster"] >= 0].drop_duplicates(), terms, measured)
+    table["cluster"] = _result.categorical(table["cluster"].to_numpy(), courses.clusters)
+    target = _result.copy_of(adata) if copy else adata
+    _result.write_enrichment(target, key, table)
+    return target if copy else None
+
+
+def _loosely(names: pd.Index) -> pd.Index:
+    return names.str.strip().str.upper().str.replace(r"^(ENS[A-Z]*\d+)\.\d+$", r"\1", regex=True)
+
+
+def _match(measured: pd.Index, given: pd.Index) -> np.ndarray:
+    """For each given name, its place among the measured genes, or -1.
+
+    Only names without an exact match are matched loosely: in the fly, `dl` is not `Dl`.
+    """
+    places = measured.get_indexer(given)
+    free = np.setdiff1d(np.arange(measured.size), places)
+    loose = _loosely(measured[free])
+    alone = ~loose.duplicated(keep=False)
+    found = loose[alone].get_indexer(_loosely(given[places < 0]))
+    places[places < 0] = np.append(free[alone], -1)[found]
+    return places
+
+
+def _count_known(measured: pd.Index, names: pd.Series) -> int:
+    return int((_match(measured, pd.Index(names.unique(), dtype=object)) >= 0).sum())
+
+
+def _check_matches(
+    adata: AnnData, measured: pd.Index, given: pd.Index, matches: np.ndarray
+) -> None:
+    n_matched = int((matches >= 0).sum())
+    if n_matched >= _FEW_MATCH * min(measured.size, given.size):
+        return
+    columns = adata.obs.select_dtypes(exclude="bool").convert_dtypes().astype(str)
+    known = {name: _count_known(given, column) for name, column in columns.items()}
+    best = max(known, key=lambda name: known[name], default=None)
+    remedy = "Use gene sets of the same organism, with the same kind of names."
+    if best is not None and known[best] > n_matched:
+        remedy = f"The column {best!r} matches better: pass gene_symbols={best!r}."
+    message = (
+        f"{n_matched or 'None'} of the {given.size:,} genes in the gene sets match the "
+        f"{measured.size:,} that were measured. The sets have names such as "
+        f"{listed(given[matches < 0][:3])}, and the data {listed(measured[:3])}. {remedy}"
+    )
+    if n_matched == 0:
+        raise ValueError(message)
+    warnings.warn(f"Only {message}", stacklevel=3)
+
+
+def _test(members: pd.DataFrame, terms: pd.DataFrame, measured: pd.Index) -> pd.DataFrame:
+    """`members` pairs genes with clusters, and `terms` with terms."""
+    sizes = np.bincount(members["cluster"])
+    hits = members.merge(terms, on="gene").sort_values(["cluster", "term", "gene"])
+    starts = np.flatnonzero(~hits.duplicated(["cluster", "term"]))
+    table = hits.iloc[starts][["cluster", "term", "term_size"]].reset_index(drop=True)
+    overlap, cluster_size = np.diff(starts, append=len(hits)), sizes[table["cluster"]]
+    term_size, n_tests = table.pop("term_size").to_numpy(), sizes.size * terms["term"].nunique()
+    tests = over_representation(overlap, cluster_size, term_size, measured.size, n_tests)
+    names = measured[hits["gene"]].tolist()
+    lists = [", ".join(names[at : at + n]) for at, n in zip(starts, overlap, strict=True)]
+    table = table.assign(
+        overlap=overlap,
+        cluster_size=cluster_size,
+        term_size=term_size,
+        background=measured.size,
+        fold_enrichment=overlap * measured.size / (cluster_size * term_size),
+        **tests._asdict(),
+        genes=_stored(lists),
+        term=_stored(table["term"].tolist()),
+    )
+    return table.sort_values(["cluster", "p_value"], kind="stable", ignore_index=True)
+
+
+def _stored(texts: list[str]) -> pd.Categorical:
+    """As categories, which every version of anndata writes and R reads."""
+    codes, distinct = pd.factorize(np.array(texts, dtype=object))
+    return _result.categorical(codes, list(distinct))
