@@ -48,7 +48,7 @@ class Search(NamedTuple):
     structure: str
     steps: list[Step]
     partition: Partition | None = None
-    mixture: overlap.Mixture | None = None
+    overlapping: overlap.Classes | None = None
 
     @property
     def run(self) -> Run:
@@ -76,7 +76,7 @@ def fit_auto(
     axes = _leading_axes(genes.shape[:_WORKING_GENES])
     shapes = genes.shape if axes is None else genes.shape @ axes
     cloud = Cloud(shapes, genes.amplitude, half_amplitude)
-    search = _Explorer(cloud, seed, n_threads).search(genes, axes, may_be_noise)
+    search = _Explorer(cloud, seed, n_threads).search(genes, may_be_noise)
     if search.structure == NO_STRUCTURE:
         return nothing, search
     ballot = _finish(cloud, search, recount, seed)
@@ -104,7 +104,7 @@ class _Explorer:
         self.n_threads = n_threads if cloud.n_genes >= _GENES_FOR_THREADS else 1
         self.ladder = Ladder(self.sample, seed, self.n_threads)
 
-    def search(self, genes: Profiles, axes: np.ndarray | None, may_be_noise: bool) -> Search:
+    def search(self, genes: Profiles, may_be_noise: bool) -> Search:
         rungs = self.ladder.vote(_FINE_QUANTILES)
         joined = parallel_map(
             lambda rung: classes.join_pieces(self.sample, rung.centres), rungs, self.n_threads
@@ -120,13 +120,13 @@ class _Explorer:
             return Search(NO_STRUCTURE, steps)
         if separated:
             return Search(SEPARATED, steps, classes.split_hidden(self.sample, partition))
-        largest_first = np.argsort(-partition.sizes, kind="stable")
-        centres = partition.centres[largest_first, : self.sample.n_features]
-        counted = overlap.find_classes(genes.take(slice(_WORKING_GENES)), centres, axes)
-        if counted is None:
-            return self._cut_continuum()
-        mixture, score = counted
-        return Search(OVERLAPPING, [_step(rungs[best], mixture.shares.size, score)], None, mixture)
+        if overlap.has_plain_noise(genes.take(slice(_WORKING_GENES))):
+            centres = partition.centres[np.argsort(-partition.sizes, kind="stable")]
+            n_free = min(genes.shape.shape[1] - 1, _MOST_FEATURES)
+            if found := overlap.find_classes(self.sample, centres, n_free):
+                step = _step(rungs[best], len(found.directions), found.score)
+                return Search(OVERLAPPING, [step], overlapping=found)
+        return self._cut_continuum()
 
     def _cut_continuum(self) -> Search:
         rungs = self.ladder.vote(_CONTINUUM_QUANTILES)
@@ -156,23 +156,21 @@ def _step(rung: Rung, clusters: int, score: float) -> Step:
 def _finish(cloud: Cloud, search: Search, recount: Recount, seed: int) -> Ballot:
     """Settle all genes, look for rare classes, and apply the resolution."""
     rule = continuum.rule(cloud.n_genes) if search.structure == CONTINUUM else BY_SHAPE
-    if search.mixture is not None:
-        found = search.mixture.shares.size
-        if recount(found, search.structure) == found:
-            return search.mixture.ballot()
-        partition = cloud.start(search.mixture.directions, rule, sweeps=3)
+    if search.overlapping is not None:
+        directions, ballot, _ = search.overlapping
+        if recount(len(directions), search.structure) == len(directions):
+            return ballot
+        partition = cloud.start(directions, rule, sweeps=3)
     else:
         assert search.partition is not None
         partition = search.partition
         if partition.labels.size < cloud.n_genes:
-            partition = cloud.start(
-                partition.centres, rule, 20 if search.structure == CONTINUUM else 1
-            )
+            partition = cloud.start(partition.centres, rule, sweeps=1 if rule.by_direction else 20)
         partition = add_rare_classes(cloud, partition, rule, seed)
     target = recount(partition.n_clusters, search.structure)
-    log_prior = np.log(partition.sizes / cloud.n_genes) * rule.by_direction
     if target != partition.n_clusters:
         rule = Rule(rule.by_direction, size_bias=0.0)  # which could starve a new cluster
         partition = to_count(cloud, partition, rule, target, seed)
-        log_prior = np.zeros(partition.n_clusters)
-    return Ballot(*cloud.ballot(partition, rule), log_prior)
+    elif search.structure == SEPARATED:
+        return classes.ballot(cloud, partition)
+    return Ballot(*cloud.ballot(partition, rule), np.zeros(partition.n_clusters))

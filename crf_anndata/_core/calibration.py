@@ -115,7 +115,7 @@ def _noise_between(
     """The residual variance along the axes that tell clusters apart, which is what misleads."""
     directions = unit_rows(model.centres)
     residuals = sample.shape - correlation[:, None].astype(np.float32) * directions[labels]
-    residuals *= sample.amplitude[:, None]
+    residuals = residuals * sample.amplitude[:, None]
     overall = (
         np.einsum("gf,gf->", residuals, residuals) / len(residuals) / max(residuals.shape[1] - 2, 1)
     )

@@ -13,6 +13,7 @@ from .labelling import Labelling, Status
 from .mean_field import Cloud, unit_rows
 from .runtime import kernel
 
+_BEYOND_NOISE = 1.5  # a response this many times the largest usual residual is not flat
 _POINTS_TO_SPARE_ONE = 8
 _SPIKE_FIT = 0.75  # the correlation that a gene must reach without its worst point
 
@@ -87,7 +88,8 @@ class CentreModel:
             self._forgive_spikes(profiles, misfits, error, labelling, correlation)
             outliers = misfits[correlation[misfits] < self.min_correlation]
             weak = response * np.abs(correlation) < self.min_strength
-            labelling.status[outliers], weak[outliers] = Status.OUTLIER, False
+            labelling.status[outliers] = Status.OUTLIER
+            weak[outliers] &= response[outliers] < _BEYOND_NOISE * self.max_residual
             labelling.set_aside(weak, Status.FLAT)
         labelling.set_aside_unusable(profiles)
         return labelling

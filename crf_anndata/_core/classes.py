@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
+from .calibration import Ballot
 from .continuum import merge_costs, spread
 from .labelling import cluster_means
 from .mean_field import BY_SHAPE, Cloud, Partition, unit_rows
 from .separation import Pairs, compare_pairs
+from .whitening import whitener
 
 _SAME_SHAPE = 0.9  # correlations between mean profiles
 _SIMILAR_SHAPE = 0.75
 _MINOR_SHARE = 0.03  # of the variance between all genes
 _SMALL_SHARE = 0.25  # of the size of the average gene's cluster
+_NOISE_GENES = 1500
 _ELONGATED = 3.0  # times the variance of the average axis
 
 
@@ -111,3 +114,14 @@ def class_score(cloud: Cloud, partition: Partition) -> float:
     shares = partition.sizes / cloud.n_genes
     unexplained = max(1 - partition.explained / cloud.total, 1e-9)
     return float(shares @ np.log(shares) / max(cloud.n_features - 1, 1) - np.log(unexplained) / 2)
+
+
+def ballot(cloud: Cloud, partition: Partition) -> Ballot:
+    """Classes compete by shape and by size, and discount the axes along which noise is large."""
+    directions = partition.directions[:, : cloud.n_features]
+    labels = partition.labels[:_NOISE_GENES]
+    responses = cloud.shapes[:_NOISE_GENES] * cloud.weights[:_NOISE_GENES, None]
+    whitening = whitener(responses, directions, np.arange(len(directions))[:, None] == labels)
+    if whitening is not None and len(directions) > 1:
+        directions = unit_rows(directions @ whitening) @ whitening
+    return Ballot(directions, np.zeros(len(directions)), np.log(partition.sizes / cloud.n_genes))

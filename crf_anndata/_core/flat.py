@@ -134,13 +134,13 @@ def _strongest(profiles: Profiles) -> np.ndarray:
 
 
 def _excess_moments(shapes: np.ndarray) -> np.ndarray:
-    """Second moments beyond those of centred noise, whose samples may differ twofold in variance."""
+    """Second moments beyond those of centred noise, whose samples may be half or twice as noisy."""
     n_points = shapes.shape[1]
     moments = (shapes.T @ shapes).astype(np.float64) / len(shapes)
     variances = np.full(n_points, 1 / (n_points - 1))
     if n_points > 4:  # with fewer, unequal variances could mimic nearly any structure
         variances = (moments.diagonal() - variances / n_points) * n_points / (n_points - 2)
-        variances = variances.clip(0.5 / (n_points - 1), 2 / (n_points - 1))
+        variances = variances.clip(0.25 / (n_points - 1), 4 / (n_points - 1))
         variances *= n_points / (n_points - 1) / variances.sum()
     expected = np.diag(variances) - (variances[:, None] + variances - variances.mean()) / n_points
     return moments - expected

@@ -1,7 +1,7 @@
 """Overlapping classes: where noise hides the valleys, but is simple enough to model.
 
-A gene is `strength * direction of its class + noise`, with normal strengths and white noise of
-one size. Where the data bear that out, its likelihood can count the classes.
+A gene is `strength * direction of its class + noise`, with normal strengths and the same normal
+noise for all genes. Where the data bear that out, its likelihood can count the classes.
 """
 
 from __future__ import annotations
@@ -13,10 +13,13 @@ import numpy as np
 from .calibration import Ballot
 from .continuum import merge_costs
 from .features import Profiles
-from .mean_field import unit_rows
+from .mean_field import Cloud, unit_rows
+from .whitening import whitener
 
 _MOST_CLASSES = 48
 _DISTINCT = 0.87  # classes more alike than this correlation are slices of a continuum
+_WHITENINGS = 3
+_PENALTY = 2.0  # log likelihood per parameter; BIC charges more, and then misses similar classes
 
 
 class Mixture(NamedTuple):
@@ -26,99 +29,121 @@ class Mixture(NamedTuple):
     strength_variance: float
     noise_variance: float
 
-    def ballot(self) -> Ballot:
-        """The exact posterior, whose exponent is quadratic in the response along a direction."""
-        total = self.strength_variance + self.noise_variance
-        curvature = self.strength_variance / (2 * self.strength * self.noise_variance)
-        offsets = np.zeros(self.shares.size)
-        return Ballot(
-            self.directions, offsets, np.log(self.shares), self.strength / total, curvature
-        )
+
+class Classes(NamedTuple):
+    directions: np.ndarray
+    ballot: Ballot
+    score: float  # penalised log likelihood per gene
 
 
-def find_classes(
-    genes: Profiles, centres: np.ndarray, axes: np.ndarray | None
-) -> tuple[Mixture, float] | None:
-    """The classes and their score, or None where the model does not hold.
-
-    `centres` and the result lie in the space of `axes`, where those are given.
-    """
-    profiles = genes.shape * genes.amplitude[:, None].astype(np.float32)
-    n_free = profiles.shape[1] - 1
-    if not has_plain_noise(profiles[genes.coverage == 1], n_free):
-        return None
-    if axes is None:
-        return count_classes(profiles, centres, n_free)
-    counted = count_classes(profiles, centres @ axes.T, n_free)
-    if counted is None:
-        return None
-    return counted[0]._replace(directions=unit_rows(counted[0].directions @ axes)), counted[1]
-
-
-def has_plain_noise(profiles: np.ndarray, n_free: int) -> bool:
-    """Whether the weakest axes of the centred `profiles` hold equal noise, alike in all genes."""
-    n_genes, n_axes = len(profiles), max(2, n_free // 3)
+def has_plain_noise(genes: Profiles) -> bool:
+    """Whether the weakest axes of the responses hold equal noise, alike in all genes."""
+    complete = genes.coverage == 1
+    responses = genes.shape[complete] * genes.amplitude[complete, None]
+    n_genes, n_free = len(responses), responses.shape[1] - 1
     if n_free < 4 or n_genes < 5 * n_free:
         return False
-    variances, axes = np.linalg.eigh(profiles.T @ profiles)
-    weakest = slice(variances.size - n_free, variances.size - n_free + n_axes)
+    n_axes = n_free // 3
+    variances, axes = np.linalg.eigh(responses.T @ responses)  # centring leaves the first empty
     edge = np.sqrt(n_free / n_genes)
-    white = variances[weakest][-1] < 1.1 * variances[weakest][0] * (1 + edge) / (1 - edge)
-    energy = ((profiles @ axes[:, weakest]) ** 2).sum(axis=1)
+    white = variances[n_axes] < 1.25 * variances[1] * (1 + edge) / (1 - edge)
+    energy = ((responses @ axes[:, 1 : n_axes + 1]) ** 2).sum(axis=1)
     return bool(white and energy.var() < 1.3 * (2 / n_axes) * energy.mean() ** 2)
 
 
-def count_classes(
-    profiles: np.ndarray, centres: np.ndarray, n_free: int
-) -> tuple[Mixture, float] | None:
-    """The mixture with the best BIC as the vote's `centres` are merged, and that BIC per gene."""
-    scale = float(np.einsum("gf,gf->", profiles, profiles) / len(profiles))
-    directions = unit_rows(centres[:_MOST_CLASSES, : profiles.shape[1]])
+def find_classes(cloud: Cloud, centres: np.ndarray, n_free: int) -> Classes | None:
+    """Count the classes among the vote's `centres`; None if they are not distinct."""
+    responses = cloud.shapes * (cloud.amplitude / cloud.half_amplitude)[:, None].astype(np.float32)
+    directions = unit_rows(centres[:_MOST_CLASSES, : cloud.n_features])
+    whitening, white = np.eye(cloud.n_features), responses
+    for attempt in range(_WHITENINGS + 1):
+        mixture, score = _count(white, unit_rows(directions @ whitening), n_free)
+        weights = _expect(white, mixture, n_free)[0]
+        directions = unit_rows(mixture.directions @ np.linalg.inv(whitening))
+        further = whitener(white, mixture.directions, weights)
+        if further is None or attempt == _WHITENINGS:
+            break
+        whitening = whitening @ further
+        white = responses @ whitening.astype(np.float32)
+    too_few = attempt > 0 and len(directions) < 2  # whitening took the structure for noise
+    if too_few or np.triu(directions @ directions.T, 1).max() > _DISTINCT:
+        return None
+    return Classes(directions, _posterior(mixture, whitening, cloud.half_amplitude), score)
+
+
+def _posterior(mixture: Mixture, whitening: np.ndarray, unit: float) -> Ballot:
+    """Its exponent is quadratic in the response along a direction."""
+    directions, shares, strength, variance, noise = mixture
+    sharpness, curvature = strength / (variance + noise), variance / (2 * strength * noise)
+    return Ballot(
+        directions @ whitening.T,
+        np.zeros(shares.size),
+        np.log(shares),
+        sharpness / unit,
+        curvature / unit,
+    )
+
+
+def _count(responses: np.ndarray, directions: np.ndarray, n_free: int) -> tuple[Mixture, float]:
+    """The mixture with the best score as the `directions` are merged, and that score."""
+    scale = _mean_square(responses)
     shares = np.full(len(directions), 1 / len(directions))
     mixture = Mixture(directions, shares, np.sqrt(scale / 2), scale / 20, scale / 2 / n_free)
-    penalty = n_free * np.log(len(profiles)) / (2 * len(profiles))
+    penalty = _PENALTY * n_free / len(responses)
     best, best_score = mixture, -np.inf
     while True:
-        mixture, likelihood = refine(profiles, mixture, n_free, steps=8)
+        mixture, likelihood = _refine(responses, mixture, n_free, steps=8)
         score = likelihood - penalty * mixture.shares.size
         if score > best_score:
             best, best_score = mixture, score
-        if mixture.shares.size == 1 or score < best_score - 3 * penalty:
-            break
+        if mixture.shares.size == 1 or score < best_score - 5 * penalty:
+            return _refine(responses, best, n_free, steps=20)[0], best_score
         mixture = _merge_cheapest(mixture)
-    best, _ = refine(profiles, best, n_free, steps=20)
-    correlation = np.triu(best.directions @ best.directions.T, 1)
-    return None if correlation.max() > _DISTINCT else (best, best_score)
 
 
-def refine(
-    profiles: np.ndarray, mixture: Mixture, n_free: int, steps: int
+def _mean_square(responses: np.ndarray) -> float:
+    return float(np.einsum("gf,gf->", responses, responses) / len(responses))
+
+
+def _expect(
+    responses: np.ndarray, mixture: Mixture, n_free: int
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Classes x genes: each class's probability and the gene's strength in it; the likelihood."""
+    directions, shares, strength, variance, noise = mixture
+    doubt = 1 / (1 / noise + 1 / variance)
+    along = directions.astype(np.float32) @ responses.T
+    strengths = along * np.float32(doubt / noise) + np.float32(doubt * strength / variance)
+    logits = strengths**2 * np.float32(0.5 / doubt) + np.log(shares).astype(np.float32)[:, None]
+    top = logits.max(axis=0)
+    weights = np.exp(np.maximum(logits - top, -30))
+    mass = weights.sum(axis=0)
+    constant = _mean_square(responses) / noise + n_free * np.log(noise)
+    constant += strength**2 / variance + np.log(variance / doubt)
+    return (
+        weights / mass,
+        strengths,
+        float(np.mean(top + np.log(mass), dtype=np.float64) - constant / 2),
+    )
+
+
+def _refine(
+    responses: np.ndarray, mixture: Mixture, n_free: int, steps: int
 ) -> tuple[Mixture, float]:
     """Expectation-maximisation. Also returns the log likelihood per gene before the last step."""
-    total = float(np.einsum("gf,gf->", profiles, profiles) / len(profiles))
+    n_genes, total = len(responses), _mean_square(responses)
     for _ in range(steps):
-        directions, shares, strength, variance, noise = mixture
-        doubt = 1 / (1 / noise + 1 / variance)
-        along = directions.astype(np.float32) @ profiles.T
-        expected = along * np.float32(doubt / noise) + np.float32(doubt * strength / variance)
-        logits = expected**2 * np.float32(0.5 / doubt) + np.log(shares, dtype=np.float32)[:, None]
-        top = logits.max(axis=0)
-        weights = np.exp(np.maximum(logits - top, -30))
-        mass = weights.sum(axis=0)
-        weights /= mass * len(profiles)
-        likelihood = float(np.mean(top + np.log(mass), dtype=np.float64)) - 0.5 * (
-            total / noise
-            + n_free * np.log(noise)
-            + strength**2 / variance
-            + np.log(variance / doubt)
+        weights, strengths, likelihood = _expect(responses, mixture, n_free)
+        weighted = weights * strengths
+        pulled = (weighted @ responses).astype(np.float64) / n_genes
+        doubt = 1 / (1 / mixture.noise_variance + 1 / mixture.strength_variance)
+        mean, second = (
+            float(weighted.sum()) / n_genes,
+            float((weighted * strengths).sum()) / n_genes + doubt,
         )
-        weighted = weights * expected
-        pulled = (weighted @ profiles).astype(np.float64)
-        strength, second = float(weighted.sum()), float((weighted * expected).sum()) + doubt
-        residual = total - 2 * np.linalg.norm(pulled, axis=1).sum() + second
-        variance = max(second - strength**2, 1e-3 * second)
-        shares = weights.sum(axis=1, dtype=np.float64)
-        mixture = Mixture(unit_rows(pulled), shares, strength, variance, residual / n_free)
+        noise = (total - 2 * np.linalg.norm(pulled, axis=1).sum() + second) / n_free
+        variance = max(second - mean**2, 1e-3 * second)
+        shares = weights.mean(axis=1, dtype=np.float64)
+        mixture = Mixture(unit_rows(pulled), shares, mean, variance, max(noise, 1e-6 * total))
     return mixture, likelihood
 
 

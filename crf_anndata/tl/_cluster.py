@@ -115,6 +115,11 @@ def crf_cluster(
         seed=settings.seed,
     )
     rows, reader = experiment.rows, experiment.reader
+    if method == "auto" and rows.n_samples == 2:
+        raise ValueError(
+            "With 2 times and no replicates, a change cannot be told from noise. Add times or "
+            "replicates, or rank the genes by their fold change."
+        )
     fitted = pipeline.fit(reader(experiment.pilot_values), reader.course, settings)
     labelling = pipeline.extend(
         fitted, experiment.pilot, rows, reader, experiment.mask, settings.n_threads
