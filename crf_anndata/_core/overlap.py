@@ -19,7 +19,7 @@ from .whitening import whitener
 _MOST_CLASSES = 48
 _DISTINCT = 0.87  # classes more alike than this correlation are slices of a continuum
 _WHITENINGS = 3
-_PENALTY = 2.0  # log likelihood per parameter; BIC charges more, and then misses similar classes
+_LENIENT = 2.0  # log likelihood that each parameter must gain
 
 
 class Mixture(NamedTuple):
@@ -53,20 +53,27 @@ def has_plain_noise(genes: Profiles) -> bool:
 
 def find_classes(cloud: Cloud, centres: np.ndarray, n_free: int) -> Classes | None:
     """Count the classes among the vote's `centres`; None if they are not distinct."""
-    responses = cloud.shapes * (cloud.amplitude / cloud.half_amplitude)[:, None].astype(np.float32)
-    directions = unit_rows(centres[:_MOST_CLASSES, : cloud.n_features])
-    whitening, white = np.eye(cloud.n_features), responses
-    for attempt in range(_WHITENINGS + 1):
-        mixture, score = _count(white, unit_rows(directions @ whitening), n_free)
-        weights = _expect(white, mixture, n_free)[0]
-        directions = unit_rows(mixture.directions @ np.linalg.inv(whitening))
-        further = whitener(white, mixture.directions, weights)
-        if further is None or attempt == _WHITENINGS:
+    white = cloud.shapes * (cloud.amplitude / cloud.half_amplitude)[:, None].astype(np.float32)
+    whitening, strict = np.eye(cloud.n_features), np.log(cloud.n_genes) / 2  # BIC
+    mixture, score = _count(
+        white, unit_rows(centres[:_MOST_CLASSES, : cloud.n_features]), n_free, strict
+    )
+    for attempt in range(_WHITENINGS):
+        further = whitener(white, mixture.directions, _expect(white, mixture, n_free)[0])
+        if further is None:
+            if attempt == 0:
+                # The model holds as it is, so weaker evidence counts. In this much noise the vote
+                # can miss a class, and some genes get the chance to found one.
+                founders = cloud.shapes[: mixture.shares.size // 2 + 3]
+                mixture, score = _count(
+                    white, np.vstack([mixture.directions, founders]), n_free, _LENIENT
+                )
             break
-        whitening = whitening @ further
-        white = responses @ whitening.astype(np.float32)
-    too_few = attempt > 0 and len(directions) < 2  # whitening took the structure for noise
-    if too_few or np.triu(directions @ directions.T, 1).max() > _DISTINCT:
+        whitening, white = whitening @ further, white @ further.astype(np.float32)
+        mixture, score = _count(white, unit_rows(mixture.directions @ further), n_free, strict)
+    directions = unit_rows(mixture.directions @ np.linalg.inv(whitening))
+    # With one class left, whitening may have taken all structure for noise.
+    if len(directions) < 2 or np.triu(directions @ directions.T, 1).max() > _DISTINCT:
         return None
     return Classes(directions, _posterior(mixture, whitening, cloud.half_amplitude), score)
 
@@ -84,12 +91,14 @@ def _posterior(mixture: Mixture, whitening: np.ndarray, unit: float) -> Ballot:
     )
 
 
-def _count(responses: np.ndarray, directions: np.ndarray, n_free: int) -> tuple[Mixture, float]:
+def _count(
+    responses: np.ndarray, directions: np.ndarray, n_free: int, per_parameter: float
+) -> tuple[Mixture, float]:
     """The mixture with the best score as the `directions` are merged, and that score."""
     scale = _mean_square(responses)
     shares = np.full(len(directions), 1 / len(directions))
     mixture = Mixture(directions, shares, np.sqrt(scale / 2), scale / 20, scale / 2 / n_free)
-    penalty = _PENALTY * n_free / len(responses)
+    penalty = per_parameter * n_free / len(responses)
     best, best_score = mixture, -np.inf
     while True:
         mixture, likelihood = _refine(responses, mixture, n_free, steps=8)

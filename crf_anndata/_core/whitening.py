@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-_UNEVEN = 2.0  # the largest variance over the average, beyond what sampling explains
+_UNEVEN = 1.5  # the largest variance over the average, beyond what sampling explains
 _RIDGE = 0.05
 
 
