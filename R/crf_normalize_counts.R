@@ -1,0 +1,52 @@
+#' Correct counts for depth and log them
+#'
+#' Gives `log2(count / size factor + c)`, with DESeq2's median-of-ratios size factors and a `c` that
+#' steadies the variance. [crf_cluster()] does this by itself for raw counts.
+#'
+#' @param x Counts of all genes, in any form that [crf_cluster()] takes.
+#' @param time As for [crf_cluster()], but optional. Replicates improve the estimate of `c`.
+#' @param assay The assay of counts. By default `"counts"`, or else the first.
+#' @param size_factors Your own, one a sample, or the name of such a column.
+#' @return A `SummarizedExperiment` or `ExpressionSet` gains the assay `"logcounts"` and the column
+#'   `size_factor`. Any other input gives a course, as from [crf_read_table()].
+#' @export
+crf_normalize_counts <- function(x, time = NULL, assay = NULL, size_factors = NULL) {
+  if (is.data.frame(x) && !all(vapply(x, is.numeric, TRUE))) {
+    x <- read_frame(x, time)
+    time <- NULL
+  }
+  course <- unpack(x, assay, preferred = "counts")
+  if (course$logged) {
+    fail("These values are already on a log scale. Give the counts.")
+  }
+  if (!is.null(time)) {
+    course <- with_factor(course, "time", time, "crf")
+    course$samples$time <- course$samples[[course$time_key]]
+    course$samples$crf_time <- NULL
+  }
+  if (is.numeric(size_factors)) {
+    size_factors <- one_each(size_factors, rownames(course$samples), "size_factors")
+  }
+  reply <- call_python("normalize_counts", course = for_python(course), size_factors = size_factors)
+  logged <- structure(reply$values, dimnames = dimnames(course$values))
+  if (is_bioconductor(x)) {
+    return(with_entries(with_logcounts(x, logged), list(size_factor = reply$size_factors)))
+  }
+  course$samples$size_factor <- reply$size_factors
+  with_entries(new_course(logged, course$samples, TRUE, course$time_unit), list(
+    genes = gene_columns(x)
+  ))
+}
+
+with_logcounts <- function(x, values) {
+  assays <- if (is_summarized(x)) SummarizedExperiment::assays(x) else Biobase::assayData(x)
+  if ("logcounts" %in% names(assays)) {
+    fail("The assay 'logcounts' would be overwritten. Remove or rename it.")
+  }
+  if (is_summarized(x)) {
+    SummarizedExperiment::assay(x, "logcounts") <- values
+  } else {
+    Biobase::assayDataElement(x, "logcounts") <- values
+  }
+  x
+}

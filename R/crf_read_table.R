@@ -1,0 +1,65 @@
+#' Read a table of expression values
+#'
+#' Reads separated text, workbooks, GCT, featureCounts output and h5ad, wide or long. Times,
+#' conditions and replicates come from the sample sheet, or else from names such as `wt_t15_r1`.
+#'
+#' @param path One file, several to join by gene, or a data frame.
+#' @param samples A sample sheet, as a file or a data frame. It is joined by name.
+#' @param time The column that holds the time, in the sheet or a long table, if it is not found. Or
+#'   a time for each sample.
+#' @param condition The column or columns that hold the condition, if they are not found.
+#' @param worksheet The worksheet that holds the table, in a workbook with several.
+#' @param decimal `"."` or `","`, for numbers such as 1,234 that can be read both ways.
+#' @return A course, which the other functions take: a list of class `crf_course` with the matrix
+#'   `values`, the data frames `samples` and `genes`, and `notes` on what was skipped or assumed.
+#' @export
+crf_read_table <- function(path, samples = NULL, time = NULL, condition = NULL, worksheet = NULL,
+                           decimal = NULL) {
+  if (isS4(samples)) {
+    samples <- as.data.frame(samples)
+  }
+  if (!is.data.frame(path)) {
+    return(read_with("read_table", time, condition,
+      path = array(path.expand(path)), samples = samples, worksheet = worksheet, decimal = decimal
+    ))
+  }
+  if (!is.null(worksheet)) {
+    fail("worksheet acts only on a workbook. Leave it out.")
+  }
+  read_frame(path, time, condition, samples = samples, decimal = decimal)
+}
+
+read_frame <- function(frame, time = NULL, condition = NULL, ...) {
+  is_plain <- vapply(frame, function(column) is.atomic(column) && is.null(dim(column)), TRUE)
+  if (!all(is_plain)) {
+    fail("The column '", names(frame)[!is_plain][1], "' holds a list or a matrix. Drop it.")
+  }
+  read_with("read_frame", time, condition, frame = frame, ...)
+}
+
+read_with <- function(reader, time, condition, ...) {
+  reply <- call_python(reader,
+    time = if (is_name(time)) time, times = if (!is_name(time)) time, condition = condition, ...
+  )
+  course <- course_from_python(reply, reply$gene_names)
+  course$genes <- reply$genes
+  course$notes <- as.character(reply$notes)
+  course
+}
+
+course_from_python <- function(reply, gene_names) {
+  values <- reply$values
+  dimnames(values) <- list(gene_names, reply$sample_names)
+  new_course(values, reply$samples, reply$logged, reply$time_unit)
+}
+
+#' @param x A course.
+#' @param ... Unused.
+#' @rdname crf_read_table
+#' @export
+print.crf_course <- function(x, ...) {
+  cat(nrow(x$values), " genes x ", ncol(x$values), " samples", sep = "")
+  writeLines(c(if (x$logged) ", on a log scale" else "", x$notes))
+  print(utils::head(x$samples))
+  invisible(x)
+}

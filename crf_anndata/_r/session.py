@@ -1,0 +1,129 @@
+"""R in this process: the one module that imports rpy2."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .nodes import Node, from_node, to_node
+
+SCRIPTS = Path(__file__).parent
+_INSTALL_COMMANDS = {
+    "mclust": 'install.packages("mclust")',
+    "SummarizedExperiment": (
+        'install.packages("BiocManager"); BiocManager::install("SummarizedExperiment")'
+    ),
+}
+_LOCK = threading.RLock()  # R serves one thread at a time
+
+
+def require(package: str) -> None:
+    """Start R and load a package, or say how to get what is missing."""
+    with _LOCK:
+        if not _interface().baseenv["requireNamespace"](package, quietly=True)[0]:
+            raise ImportError(
+                f"The R package {package} is missing. In R, run: {_INSTALL_COMMANDS[package]}"
+            )
+
+
+@cache
+def _interface() -> Any:
+    """The low level of rpy2, which no conversion rule of the caller's reaches."""
+    if not os.environ.get("R_HOME") and not shutil.which("R") and os.name != "nt":
+        raise ImportError(
+            "R is missing: it is not on the PATH, and R_HOME is not set. Install it with: "
+            "conda install -c conda-forge r-base r-mclust rpy2"
+        )
+    try:
+        from rpy2 import rinterface
+
+        rinterface.initr()
+    except (ImportError, OSError, RuntimeError, ValueError) as error:
+        raise ImportError(
+            f"rpy2 is missing or cannot start R ({error}). Install it with: pip install rpy2 "
+            "(for R before 4.5: pip install rpy2==3.5.17)"
+        ) from error
+    return rinterface
+
+
+def call(script: str, function: str, *arguments: Any) -> Any:
+    """Call a function of a script in this folder. R objects pass as they are; R's errors raise."""
+    with _LOCK:
+        r = _interface()
+        given = [each if isinstance(each, r.Sexp) else _build(to_node(each)) for each in arguments]
+        attempt = _load("attempt.R")["attempt"]
+        value, error = attempt(_load(script)[function], *given)
+        if error.typeof != r.RTYPES.NILSXP:
+            raise ValueError(_describe(error)["data"].decode().rstrip("\0"))
+        return value
+
+
+def to_python(value: Any) -> Any:
+    with _LOCK:
+        return from_node(_describe(value))
+
+
+def as_object(value: Any) -> Any:
+    """The form of an S4 object that users of `rpy2.robjects` know."""
+    from rpy2.robjects import RS4
+
+    return RS4(value)
+
+
+@cache
+def _load(script: str) -> Any:
+    base = _interface().baseenv
+    scope = base["new.env"](parent=base)
+    base["sys.source"](str(SCRIPTS / script), scope)
+    return scope
+
+
+def _build(node: Node) -> Any:
+    r = _interface()
+    if not isinstance(node, dict):
+        return r.baseenv["identity"](node)
+    if node["type"] == "NULL":
+        return r.NULL
+    if node["type"] == "list":
+        value = r.ListSexpVector([_build(item) for item in node["data"]])
+    elif node["type"] == "character":
+        texts = node["data"].decode().split("\0")[:-1]
+        for position in np.frombuffer(node.get("missing", b""), np.int32):
+            texts[position] = r.NA_Character
+        value = r.StrSexpVector(texts)
+    elif node["type"] == "double":
+        value = r.FloatSexpVector.from_memoryview(memoryview(node["data"]).cast("d"))
+    else:
+        value = r.IntSexpVector.from_memoryview(memoryview(node["data"]).cast("i"))
+        value = r.baseenv["as.vector"](value, node["type"])
+    for name, attribute in node.get("attributes", {}).items():
+        value = r.baseenv["attr<-"](value, name, _build(attribute))
+    return value
+
+
+def _describe(value: Any) -> Node:
+    r = _interface()
+    kind = r.baseenv["typeof"](value)[0]
+    if kind == "NULL":
+        return {"type": kind}
+    if kind == "list":
+        node = {"type": kind, "data": [_describe(item) for item in value]}
+    elif kind == "character":
+        texts = list(value)
+        missing = np.flatnonzero([text is r.NA_Character for text in texts]).astype(np.int32)
+        data = "".join(f"{text}\0" for text in texts).encode()
+        node = {"type": kind, "data": data, "missing": missing.tobytes()}
+    else:
+        flat = r.baseenv["as.vector"](r.baseenv["unclass"](value))
+        node = {"type": kind, "data": bytearray(flat.memoryview()) if len(flat) else bytearray()}
+    names = r.baseenv["names"](r.baseenv["attributes"](value))
+    wanted = ("names", "dim", "class", "levels", "units", "row.names", "dtype")
+    present = [name for name in wanted if names is not r.NULL and name in list(names)]
+    attributes = {name: _describe(r.baseenv["attr"](value, name, True)) for name in present}
+    return node | {"attributes": attributes}

@@ -1,0 +1,190 @@
+"""R's mclust on the same genes and features, for comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from .. import _result
+from .._core import features as core_features
+from .._core import pipeline
+from .._core.labelling import Status
+from .._core.settings import Seed, as_seed, one_of, whole_number
+from .._experiment import Experiment, prepare
+from .._r import session
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from numpy.typing import ArrayLike
+
+    from .._core.counts import Transform
+    from .._design import ConditionKey
+
+Features = Literal["levels", "slopes", "values"]
+
+_MAX_GENES = 200_000
+_RANK_TOLERANCE = 1e-5  # well above the rounding of float32 features
+
+
+def mclust(
+    adata: AnnData,
+    *,
+    G: int | Iterable[int] | None = None,
+    model_names: str | Sequence[str] | None = None,
+    widen: bool = True,
+    features: Features | None = None,
+    key: str = "crf",
+    time_key: str | None = None,
+    condition_key: ConditionKey = None,
+    layer: str | None = None,
+    mask_obs: ArrayLike | str | None = None,
+    transform: Transform | None = None,
+    key_added: str = "mclust",
+    rng: Seed = 0,
+    copy: bool = False,
+) -> AnnData | None:
+    """Fit Gaussian mixtures with R's `mclust::Mclust`, and keep the one with the best BIC.
+
+    Needs R, rpy2 and mclust. Z-scores lie in fewer dimensions than they have columns, where Mclust
+    finds one cluster; such features are first rotated onto their principal axes.
+
+    Parameters
+    ----------
+    adata
+        Genes x samples. With a result of :func:`crf_cluster`, Mclust gets the same features, and
+        the genes that were assigned or outliers. Otherwise it gets every gene that varies.
+    G
+        The numbers of clusters to try. Default: 1 to 9.
+    model_names
+        The covariance models to try, such as the paper's `"EEE"`. Default: all.
+    widen
+        While the best of several `G` is at their edge, try more beyond it, from 2 up to 100.
+    features
+        Z-scored `"levels"`, `"slopes"` or the `"values"`, in place of those of the result.
+    key
+        Where the result of :func:`crf_cluster` is.
+    time_key, condition_key, layer, mask_obs, transform
+        As for :func:`crf_cluster`. By default as for the result.
+    key_added, rng, copy
+        As for :func:`crf_cluster`. The state of R's generator is restored.
+
+    Returns
+    -------
+    None, or the copy. Written, for `key_added="mclust"`, and missing for genes left out:
+
+    `obs["mclust"]`
+        The cluster: Mclust's number less one.
+    `obs["mclust_confidence"]`, `obsm["mclust_membership"]`
+        The posterior probability of the label, and of each cluster.
+    `obsm["X_mclust"]`
+        The matrix that Mclust was given.
+    `uns["mclust"]`
+        The chosen `model` and `G`, the `bic` of every G and model, `params` and `seconds`.
+    """
+    _result.check_key(key_added)
+    if _result.has_result(adata, key_added):
+        raise ValueError(f"{key_added!r} holds a result of crf_cluster. Choose another key_added.")
+    search = search_settings(G, model_names, widen, rng)
+    session.require("mclust")
+    reading = {
+        "time_key": time_key,
+        "condition_key": condition_key,
+        "layer": layer,
+        "mask_obs": mask_obs,
+        "transform": transform,
+    }
+    rows, matrix, features = mclust_input(adata, key, features, reading)
+    fit = session.to_python(session.call("mclust.R", "describe_mclust", matrix, *search.values()))
+    names = [str(number) for number in range(fit["posteriors"].shape[1])]
+    labels = np.full(adata.n_obs, -1)
+    labels[rows] = fit["labels"] - 1
+    posteriors = pd.DataFrame(
+        _for_all_genes(adata, rows, fit["posteriors"]), adata.obs_names, pd.Index(names, object)
+    )
+    record = {name: fit[name] for name in ("model", "bic", "seconds")} | {
+        "G": len(names),
+        "params": {"features": features, "rng": search["seed"], "version": fit["version"]},
+    }
+    target = _result.copy_of(adata) if copy else adata
+    _result.write_peer(target, key_added, _result.categorical(labels, names), posteriors, record)
+    target.obsm[f"X_{key_added}"] = _for_all_genes(adata, rows, matrix)
+    return target if copy else None
+
+
+def search_settings(G: Any, model_names: Any, widen: bool, rng: Seed) -> dict[str, Any]:
+    """The arguments of `fit_mclust` in R, after the features."""
+    given = range(1, 10) if G is None else G if isinstance(G, Iterable) else [G]
+    counts = sorted({whole_number("G", count, 1) for count in given})
+    models = None if model_names is None else np.array(model_names, dtype=object, ndmin=1)
+    if not counts or (models is not None and models.size == 0):
+        raise ValueError("G and model_names cannot be empty. Leave them out for the default.")
+    one_of("widen", widen, (True, False))
+    return {
+        "counts": np.array(counts, np.int32),
+        "model_names": models,
+        "widen": bool(widen),
+        "seed": as_seed(rng) % 2**31,
+    }
+
+
+def mclust_input(
+    adata: AnnData, key: str, features: Features | None, reading: dict[str, Any]
+) -> tuple[np.ndarray, np.ndarray, Features]:
+    """The rows of the genes to fit, their features at full rank, and which features they are."""
+    given = {name: value for name, value in reading.items() if value is not None}
+    if key != "crf" or _result.has_result(adata, key):
+        result = _result.read(adata, key)
+        experiment = _read_again(result, given)
+        voted = np.isin(result.labelling().status, [Status.ASSIGNED, Status.OUTLIER])
+        features = features or result.params.get("paper", {}).get("features")
+    else:
+        experiment = prepare(adata, **given)
+        voted = np.ones(adata.n_obs, bool)
+    features = features or "levels"
+    one_of("features", features, ("levels", "slopes", "values"))
+    rows = np.flatnonzero(voted if experiment.mask is None else experiment.mask)
+    if not 0 < rows.size <= _MAX_GENES:
+        raise ValueError(
+            f"Mclust takes up to {_MAX_GENES:,} genes, and {rows.size:,} are neither flat nor "
+            "masked. Choose the genes with mask_obs."
+        )
+    profiles = experiment.profiles(rows)
+    pipeline.require_enough_genes(profiles)
+    usable = profiles.take(profiles.varies)
+    if features == "slopes":
+        matrix = core_features.slopes(usable, experiment.design.course)
+    else:
+        matrix = (core_features.levels if features == "levels" else core_features.values)(usable)
+    return rows[profiles.varies], _at_full_rank(matrix.astype(np.float64)), features
+
+
+def _read_again(result: _result.Result, given: dict[str, Any]) -> Experiment:
+    if not given:
+        return result.experiment()
+    params = result.params
+    stored: dict[str, Any] = {
+        "time_key": params["time_key"],
+        "condition_key": params["condition_key"] or False,
+        "layer": params["layer"] or None,
+    }
+    if "layer" not in given:
+        stored["transform"] = result.scaling_for(result.adata.var_names) or params["transform"]
+    return prepare(result.adata, **stored | given)
+
+
+def _at_full_rank(matrix: np.ndarray) -> np.ndarray:
+    centred = matrix - matrix.mean(axis=0)
+    _, spread, axes = np.linalg.svd(centred, full_matrices=False)
+    kept = spread > _RANK_TOLERANCE * np.linalg.norm(matrix)
+    if not kept.any():
+        raise ValueError("All genes have the same features, so Mclust has nothing to fit.")
+    return matrix if kept.sum() == matrix.shape[1] else centred @ axes[kept].T
+
+
+def _for_all_genes(adata: AnnData, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    whole = np.full((adata.n_obs, values.shape[1]), np.nan)
+    whole[rows] = values
+    return whole

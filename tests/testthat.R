@@ -1,0 +1,4 @@
+library(testthat)
+library(crfanndata)
+
+test_check("crfanndata")

@@ -1,0 +1,54 @@
+counts <- simulate_counts()
+sheet <- data.frame(sample = colnames(counts), time = paste0(hours, "h"))
+
+test_that("a table and its sample sheet go to clusters", {
+  file <- withr::local_tempfile(fileext = ".csv")
+  write.csv2(data.frame(gene = rownames(counts), symbol = "caf\u00e9", counts), file,
+    row.names = FALSE, fileEncoding = "UTF-8"
+  )
+  course <- crf_read_table(file, samples = sheet[24:1, ])
+  expect_equal(course$values[, colnames(counts)], counts)
+  expect_identical(as.character(course$genes$symbol[1]), "caf\u00e9")
+  expect_output(print(course), "2400 genes x 24 samples")
+  fit <- crf_cluster(course, seed = 1)
+  expect_identical(fit$time_unit, "h")
+  expect_three_classes(fit$cluster[1:300])
+  expect_error(crf_read_table("absent.csv"), "absent.csv")
+})
+
+test_that("a data frame is joined to its sheet", {
+  expect_equal(crf_read_table(as.data.frame(counts), sheet)$samples$time, rep(hours, 3))
+})
+
+test_that("normalised counts are not normalised again", {
+  logged <- crf_normalize_counts(counts, rep(hours, 3))
+  expect_gt(cor(logged$samples$size_factor, colSums(counts[-(1:300), ])), 0.99)
+  fit <- crf_cluster(logged, seed = 1)
+  expect_three_classes(fit$cluster[1:300])
+  expect_false(any(grepl("log2", fit$params$transformations)))
+  expect_error(crf_normalize_counts(logged), "already on a log scale")
+  expect_equal(crf_normalize_counts(counts, size_factors = 1:24)$samples$size_factor, 1:24)
+})
+
+test_that("sparse cells are binned as dense ones are", {
+  withr::local_seed(1)
+  pseudotime <- runif(600)
+  cells <- matrix(rpois(600^2, outer(rep_len(c(2, 0, 0), 600), pseudotime) + 0.5), 600)
+  pseudotime[1:5] <- NA
+  sparse <- Matrix::Matrix(cells, sparse = TRUE)
+  binned <- crf_bin_pseudotime(sparse, pseudotime, bins = 10, donor = rep(c("a", "b"), 300))
+  expect_equal(binned, crf_bin_pseudotime(cells, pseudotime, 10, donor = rep(c("a", "b"), 300)))
+  expect_identical(dim(binned$values), c(600L, 20L))
+  expect_identical(binned$binning$dropped$no_pseudotime, 5L)
+  lineage <- rep_len(c(TRUE, NA), 600)
+  chosen <- crf_bin_pseudotime(sparse, pseudotime, bins = c(0, 0.3, 0.6, 1), mask = lineage)
+  expect_equal(sum(chosen$samples$n_cells), 297)
+})
+
+test_that("cells too many to be dense are binned", {
+  withr::local_seed(1)
+  size <- 2e5
+  cells <- Matrix::sparseMatrix(sample(size), seq_len(size), x = 0.5)
+  binned <- crf_bin_pseudotime(cells, runif(size), bins = 4, scale = "as_is")
+  expect_equal(sum(binned$values %*% binned$samples$n_cells), size / 2)
+})
