@@ -1,0 +1,12 @@
+#!/bin/sh
+# Style and types in both languages. Run it through with-env.sh.
+set -eu
+ruff check
+ruff format --check
+mypy
+# lintr looks up the package's functions in its installed copy.
+R CMD INSTALL --library="$R_LIBS" .
+Rscript -e '
+  lints <- c(lintr::lint_package(), lintr::lint_dir("crf_anndata"), lintr::lint_dir("scripts"))
+  for (lint in lints) print(lint)
+  quit(status = length(lints) > 0)'
