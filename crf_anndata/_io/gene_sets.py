@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from . import files
 from .sources import PathLike, read_frame
 from .words import listed
 
-GeneSets = PathLike | pd.DataFrame | Mapping[str, Iterable[str]]
+GeneSets: TypeAlias = PathLike | pd.DataFrame | Mapping[str, Iterable[str]]
 
 _GENE = re.compile(r"gene|symbol|locus|orf|ensembl|entrez|target|protein", re.IGNORECASE)
 # From the clearest name for a column of terms to the vaguest.
@@ -55,7 +56,7 @@ def _read_file(path: Path, count_known: Callable[[pd.Series], int]) -> pd.DataFr
             rows = (line.split("\t") for line in lines if not line.startswith("#"))
             return _from_sets((row[0], row[2:]) for row in rows)
     table = read_frame(path)
-    if count_known(pd.Series(table.columns)) and not any(map(_GENE.search, table.columns)):
+    if count_known(pd.Series(table.columns)):
         first = pd.DataFrame([table.columns], columns=table.columns)  # it was no header
         table = pd.concat([first, table], ignore_index=True)
     return _from_table(table, count_known)

@@ -74,8 +74,10 @@ def methods(courses: Courses, job: Job) -> str:
         )
         sentences += [count_reason(result)] if courses.clusters else []
     if "paper" in params:
-        settings = ", ".join(_setting(*item) for item in params["paper"].items())
-        sentences.append(f"The published algorithm ran with {settings}.")
+        paper = dict(params["paper"])
+        origin = "estimated from the data" if paper.pop("estimated") else "given"
+        settings = ", ".join(_setting(*item) for item in paper.items())
+        sentences.append(f"The settings were {settings}; the threshold was {origin}.")
     sentences.append(outcome(courses))
     if result.cluster_stability is not None:
         sentences.append(

@@ -49,7 +49,7 @@ def render(
     pages.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     read = result.adata.uns.get("read", {})
     notes = map(as_options, read.get("notes", []))
-    colors = dict(zip(result.labels.cat.categories, _colors(result), strict=False))
+    colors = _result.read_colors(result.adata, result.key)
     return pages.get_template("report.html").render(
         job=job,
         files=files,
@@ -64,17 +64,13 @@ def render(
         n_samples=result.adata.n_vars,
         unit=result.time_unit,
         clusters=_rows(clusters.dropna(axis=1, how="all")),
-        colors=colors,
+        colors=dict(zip(result.labels.cat.categories, colors, strict=False)),
         terms=_terms(result),
         figures={name: _embedded(png) for name, png in figures.items()},
         index=_gene_index(courses),
         methods=_prose.methods(courses, job),
         citation=_prose.CITATION,
     )
-
-
-def _colors(result: _result.Result) -> list[str]:
-    return _result.read_colors(result.adata, result.key)
 
 
 def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:

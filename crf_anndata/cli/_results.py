@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import anndata
 import click
+import h5py
 
 from .. import get
 from ..get._courses import Courses, read_courses
@@ -45,7 +47,7 @@ def results_of(job: Job) -> Iterator[Callable[[AnnData], None]]:
     earlier = [name for name in _file_names(True, True) if name in written]
     names = _file_names(job.gene_sets is not None, job.pdf)
     repeated_demo = job.command == command == "demo" and set(names) <= set(earlier)
-    said = []
+    said: list[str] = []
 
     def write(adata: AnnData) -> None:
         courses = read_courses(adata, job.key, job.gene_symbols)
@@ -63,7 +65,7 @@ def results_of(job: Job) -> Iterator[Callable[[AnnData], None]]:
 def _write(courses: Courses, job: Job, stage: Path) -> None:
     adata, clusters = courses.result.adata, cluster_table(courses)
     genes = gene_table(courses)
-    own = list(genes.columns[: genes.columns.get_loc("amplitude") + 1])  # type: ignore[operator]
+    own = list(genes.columns[: genes.columns.get_loc("amplitude") + 1])
     write_tsv(genes, stage / "genes.tsv", rounded=[name for name in own if name in _MEASURES])
     write_tsv(clusters, stage / "clusters.tsv", rounded=_MEASURES)
     if courses.result.enrichment is not None:
@@ -77,10 +79,14 @@ def _write(courses: Courses, job: Job, stage: Path) -> None:
 
 
 def write_h5ad(adata: AnnData, path: Path) -> None:
-    try:
-        adata.write_h5ad(path)
-    except RuntimeError as error:  # as HDF5 reports a full disk when it closes the file
-        raise OSError(f"{path.name} could not be completed") from error
+    """By way of memory, because HDF5 crashes the program once a write of its own has failed."""
+    adata.strings_to_categoricals()
+    content = io.BytesIO()
+    with h5py.File(content, "w") as file:
+        anndata.io.write_elem(file, "/", adata)
+        if adata.raw is None:
+            file.pop("raw", None)  # older readers do not know a stored None
+    path.write_bytes(content.getbuffer())
 
 
 def _draw(courses: Courses, stage: Path, pdf: bool) -> dict[str, bytes]:

@@ -9,7 +9,7 @@ from .._core.pipeline import PAPER
 SCORES = {
     SEPARATED: "Log-likelihood",
     OVERLAPPING: "BIC per gene",
-    CONTINUUM: "Variance explained, less price",
+    CONTINUUM: "Variance explained,\nless the price",
     PAPER: "Negative energy",
 }
 _REASONS = {

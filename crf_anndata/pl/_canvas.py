@@ -72,8 +72,9 @@ def styled(ax: Axes) -> Axes:
 
 
 def set_title(ax: Axes, text: str, *, pad: float = 4, **style: Any) -> None:
+    style = {"loc": "left", "fontsize": NORMAL, "color": INK, **style}
     # With y given, matplotlib skips measuring the panel's other text at each draw.
-    ax.set_title(text, **{"loc": "left", "fontsize": NORMAL, "color": INK} | style, y=1, pad=pad)
+    ax.set_title(text, y=1, pad=pad, **style)
 
 
 def set_labels(ax: Axes, *, x: str = "", y: str = "") -> None:
@@ -102,17 +103,15 @@ def draw_scale(bar: Axes, shown: ScalarMappable, label: str, orientation: str) -
 
 
 def name_columns(ax: Axes, names: list[str], cell: float) -> None:
-    """Tick labels that are upright if they fit, and else on their side."""
-    ax.set_xticks(range(len(names)), names, rotation=0 if fit_upright(names, cell) else 90)
+    """Tick labels, each upright if it fits and else on its side."""
+    ax.set_xticks(range(len(names)), names)
+    for label in ax.get_xticklabels():
+        label.set_rotation(90 if depth_of([label.get_text()], cell) > LINE else 0)
 
 
 def depth_of(names: list[str], cell: float) -> float:
     """The room that :func:`name_columns` takes."""
-    return LINE if fit_upright(names, cell) else widest(names)
-
-
-def fit_upright(names: list[str], cell: float) -> bool:
-    return widest(names) <= cell - 0.03
+    return LINE if widest(names) <= cell - 0.03 else max(widest(names), 1.01 * LINE)
 
 
 def finish(ax: Axes, *, own: bool, show: bool | None, save: Save) -> Figure:

@@ -7,8 +7,8 @@ from matplotlib.colors import to_hex, to_rgb
 
 from .. import _result
 
-# Six of Okabe and Ito's and two of Paul Tol's: distinct with any common colour blindness.
-_HUES = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#332288", "#d55e00", "#56b4e9", "#882255"]
+# After Okabe and Ito, and Paul Tol. Ordered so that neighbours differ without red or green cones.
+_HUES = ["#0072b2", "#e69f00", "#d989b5", "#882255", "#56b4e9", "#d55e00", "#332288", "#009e73"]
 
 
 def mixed(color: str, amount: float) -> np.ndarray:

@@ -110,7 +110,11 @@ def draw_convergence(result: _result.Result, ax: Panels = None) -> Axes:
 def draw_resolution(result: _result.Result, ax: Axes | None = None) -> Axes:
     _require_vote(result)
     ladder = result.ladder.sort_values("threshold", kind="stable")
-    width = max(4.6, 0.55 * len(ladder)) if ax is None else canvas.size_of(ax)[0]
+    width = (
+        max(4.6, 0.55 * len(ladder))
+        if ax is None
+        else canvas.size_of(*canvas.given_panels(ax, 1))[0]
+    )
     letters = max(int(width / (width_of("abcdefgh ijklmnop rstu ") / 23)), 20)
     reason = textwrap.wrap(count_reason(result), letters)
     ax = canvas.panel_or(ax, width, 1.8, (1.25, 0.2 + LINE * len(reason), 2 * MARGIN, 0.6))

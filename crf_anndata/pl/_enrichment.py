@@ -29,7 +29,7 @@ def enrichment(
     adata: AnnData,
     *,
     key: str = "crf",
-    n_terms: int = 3,
+    n_terms: int | None = None,
     max_fdr: float = SIGNIFICANT,
     ax: Axes | None = None,
     show: bool | None = None,
@@ -44,7 +44,7 @@ def enrichment(
     adata
         With a result of :func:`~crf_anndata.tl.enrich`.
     n_terms
-        The terms to take from each cluster.
+        The terms to take from each cluster. Default: 3, or fewer with over 12 clusters.
     max_fdr
         The highest FDR that counts as significant.
     ax
@@ -61,14 +61,17 @@ def enrichment(
 
 
 def draw_enrichment(
-    result: _result.Result, n_terms: int = 3, max_fdr: float = SIGNIFICANT, ax: Axes | None = None
+    result: _result.Result,
+    n_terms: int | None = None,
+    max_fdr: float = SIGNIFICANT,
+    ax: Axes | None = None,
 ) -> Axes:
     clusters = pd.Categorical(result.labels).remove_unused_categories().categories.astype(str)
     table = get.enrichment(result.adata, key=result.key, max_fdr=max_fdr)
     table = table[table["cluster"].isin(clusters)]
     if table.empty:
         raise ValueError(f"No term has an FDR of {max_fdr:g} or less. Raise max_fdr to see more.")
-    best = table.groupby("cluster").head(whole_number("n_terms", n_terms, 1))
+    best = table.groupby("cluster").head(terms_each(n_terms, clusters.size, least=1))
     terms = pd.Index(best["term"].unique())
     table = table[table["term"].isin(terms)]
     rows = [fitted(term, _WIDEST_TERM) for term in terms]
@@ -97,6 +100,13 @@ def draw_enrichment(
     canvas.add_colorbar(ax, dots, "\N{MINUS SIGN}log10 FDR")
     _size_legend(ax, table["overlap"].min(), table["overlap"].max())
     return ax
+
+
+def terms_each(asked: int | None, n_clusters: int, *, least: int) -> int:
+    """Unless asked, as many as keep the figure to about a page."""
+    if asked is None:
+        return 3 if n_clusters <= 12 else 2 if n_clusters <= 30 else 1
+    return whole_number("n_terms", asked, least)
 
 
 def _diameters(overlap: np.ndarray, largest: int) -> np.ndarray:

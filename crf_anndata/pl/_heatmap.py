@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from .._core.settings import whole_number
 from ..get._courses import Courses, read_courses
 from ..get._tables import top_terms
 from . import _canvas as canvas
 from ._canvas import GREY, INK, MARGIN, Save
 from ._colors import cluster_colors, mixed
+from ._enrichment import terms_each
 from ._profiles import BAND, Names, chosen_clusters
 from ._text import LINE, NORMAL, SMALL, cluster_title, counted, fitted, widest
 from ._time_axis import TimeAxis, TimeScale, column_axis, time_axis
@@ -33,7 +33,7 @@ def heatmap(
     *,
     key: str = "crf",
     clusters: Names = None,
-    n_terms: int = 3,
+    n_terms: int | None = None,
     gene_symbols: str | None = None,
     time_scale: TimeScale = "auto",
     cmap: str = "RdBu_r",
@@ -51,7 +51,8 @@ def heatmap(
         With a result of :func:`~crf_anndata.tl.crf_cluster` or `crf_predict`.
     n_terms
         Terms beside each cluster, of those that :func:`~crf_anndata.tl.enrich` found with an FDR
-        of 0.05 or less. Before any enrichment, the most typical genes stand there.
+        of 0.05 or less. Before any enrichment, the most typical genes stand there. Default: 3,
+        or fewer with over 12 clusters.
     gene_symbols
         A column of `obs` to name those genes by.
     cmap
@@ -71,19 +72,19 @@ def heatmap(
 def draw_heatmap(
     courses: Courses,
     clusters: Names = None,
-    n_terms: int = 3,
+    n_terms: int | None = None,
     time_scale: TimeScale = "auto",
     cmap: str = "RdBu_r",
 ) -> Axes:
     codes = np.array(chosen_clusters(courses, clusters))
     if clusters is None:
         codes = codes[_peak_order(courses, courses.means)]
-    n_terms = whole_number("n_terms", n_terms, 0)
+    n_terms = terms_each(n_terms, codes.size, least=0)
     axis, columns = time_axis(courses, time_scale), column_axis(courses)
     heading, notes = _notes(courses, codes, n_terms)
     names = [fitted(cluster_title(courses.clusters[code]), _WIDEST_NAME, NORMAL) for code in codes]
     sizes = np.array([courses.members[code].size for code in codes])
-    edges = _edges(sizes, max(n_terms, 2.5) * LINE + 2 * _GAP)
+    edges = _edges(sizes, max(n_terms, 2) * LINE + _GAP)
 
     n_parts, height = len(axis.stretches), edges[-1]
     left = MARGIN + max(1.15 * widest(names, NORMAL), widest([counted(sizes.max(), "gene")])) + 0.06
@@ -115,7 +116,7 @@ def _peak_order(courses: Courses, levels: np.ndarray) -> np.ndarray:
 
 def _edges(sizes: np.ndarray, least: float) -> np.ndarray:
     """Where each cluster's block starts and the last ends, in inches from the top."""
-    spare = max(4.5 - least * sizes.size, 0.06 * sizes.size)
+    spare = max(4.5 - least * sizes.size, 0.04 * sizes.size)
     rows = np.round((least + spare * sizes / sizes.sum()) * _ROWS_AN_INCH)
     return np.append(0, rows.cumsum()) / _ROWS_AN_INCH
 
@@ -206,11 +207,11 @@ def _draw_words(
     notes: list[list[str]],
 ) -> None:
     left, right = -0.06 / canvas.size_of(curves)[0], 1 + 0.1 / canvas.size_of(image)[0]
-    on_left = {"transform": curves.get_yaxis_transform(), "ha": "right"}
-    on_right = {"transform": image.get_yaxis_transform(), "fontsize": SMALL}
+    on_left: dict[str, Any] = {"transform": curves.get_yaxis_transform(), "ha": "right"}
+    on_right: dict[str, Any] = {"transform": image.get_yaxis_transform(), "fontsize": SMALL}
     image.text(right, -0.03, heading, color=GREY, va="bottom", **on_right)
     middles = (edges[:-1] + edges[1:] - _GAP) / 2
     for y, name, size, lines in zip(middles, names, sizes, notes, strict=True):
-        curves.text(left, y - 0.02, name, fontsize=NORMAL, fontweight="bold", color=INK, **on_left)
-        curves.text(left, y + 0.12, counted(size, "gene"), fontsize=SMALL, color=GREY, **on_left)
+        curves.text(left, y - 0.015, name, fontsize=NORMAL, fontweight="bold", color=INK, **on_left)
+        curves.text(left, y + 0.11, counted(size, "gene"), fontsize=SMALL, color=GREY, **on_left)
         image.text(right, y, "\n".join(lines), color=INK, va="center", linespacing=1.1, **on_right)

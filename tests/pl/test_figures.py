@@ -1,0 +1,271 @@
+import io
+from itertools import combinations
+from unittest import mock
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_hex, to_rgb
+from matplotlib.text import Text
+
+import crf_anndata as crf
+from crf_anndata.pl._colors import palette
+
+HOURS = [0, 0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, 24, 48]
+FIGURES = ["profiles", "heatmap", "convergence", "resolution", "enrichment", "compare"]
+ODD_NAMES = ["$x^$ and $y$", "_hidden", "a very long name " * 12]
+
+
+def with_terms(adata):
+    groups = adata.obs.groupby("crf", observed=True).groups
+    crf.tl.enrich(adata, {f"$response_$ of kind {name}": genes for name, genes in groups.items()})
+    return adata
+
+
+def fitted(sizes, conditions=None, **design):
+    adata = crf.datasets.simulate(sizes, noise=0.15, **design)
+    if conditions is not None:
+        adata.var["condition"], adata.var["time"] = zip(*conditions, strict=True)
+    crf.tl.crf_cluster(adata)
+    return adata
+
+
+def courses_of(*names, times=(10, 30, 120)):
+    return [(name, time) for name in names for time in times]
+
+
+@pytest.fixture(scope="module")
+def _three():
+    return fitted([60, 40, 30], n_flat=200, replicates=2)
+
+
+@pytest.fixture
+def three(_three):
+    return _three.copy()
+
+
+def draw(name, adata, **options):
+    if name == "compare":
+        return crf.pl.compare(adata, ["crf", "truth"], **options)
+    return getattr(crf.pl, name)(adata, **options)
+
+
+def drawn_texts(figure):
+    """Each text that is rendered, with its box."""
+    drawn, render = {}, Text.draw
+
+    def record(text, renderer):
+        render(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            drawn[text] = text.get_text(), Text.get_window_extent(text, renderer)
+
+    with mock.patch.object(Text, "draw", record):
+        figure.canvas.draw()
+    return list(drawn.values())
+
+
+def words(figure):
+    return [text for text, _ in drawn_texts(figure)]
+
+
+def assert_legible(figure):
+    texts = [(text, box.padded(-0.6)) for text, box in drawn_texts(figure)]
+    assert texts
+    for text, box in texts:
+        assert all(figure.bbox.contains(*corner) for corner in box.corners()), text
+    for (one, first), (other, second) in combinations(texts, 2):
+        assert not first.overlaps(second), (one, other)
+
+
+DESIGNS = {
+    "one cluster": lambda: fitted([80], n_flat=80),
+    "two clusters, three times": lambda: fitted([60, 40], times=3, replicates=3),
+    "forty clusters": lambda: fitted([30] * 40, times=HOURS),
+    "two strains": lambda: fitted([40] * 5, courses_of("wt", "$mut_$", times=range(0, 1800, 300))),
+    "shared origin": lambda: fitted(
+        [40] * 3, [(None, 0), *courses_of("a", "b" * 60, "c"), ("once", 30), ("twice", 30)]
+    ),
+}
+
+
+@pytest.fixture(scope="module", params=DESIGNS)
+def design(request):
+    return with_terms(DESIGNS[request.param]())
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_no_text_overlaps_or_is_cut_off(design, name):
+    assert_legible(draw(name, design))
+
+
+@pytest.mark.parametrize("name", ["profiles", "heatmap", "enrichment", "compare"])
+def test_predicted_names_stay_text(three, name):
+    three.obs["known"] = three.obs["truth"].cat.rename_categories(ODD_NAMES)
+    new = three.copy()
+    crf.tl.crf_predict(new, three, key="known")
+    figure = draw(name, with_terms(new))
+    assert_legible(figure)
+    assert {r"\$x^\$ and \$y\$", "_hidden"} <= set(words(figure))
+
+
+def test_mean_lies_on_the_true_time_axis():
+    times = np.array([0, 15, 30, 60, 120, 180])
+    adata = fitted([60, 40], times=times)
+    mean = crf.pl.profiles(adata).axes[1].lines[-1]
+    values = adata.X[(adata.obs["crf"] == "1").to_numpy()]
+    scores = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)
+    np.testing.assert_allclose(mean.get_ydata(), scores.mean(axis=0), atol=1e-4)
+    np.testing.assert_allclose(np.diff(mean.get_xdata()), np.diff(times) / 180)
+
+
+def test_cramped_times_get_a_log_axis_that_says_so():
+    adata = fitted([60, 40], times=HOURS)
+    adata.uns["crf"]["time_unit"] = ""
+    assert {"Time (log scale)", "0.25", "48"} <= set(words(crf.pl.profiles(adata)))
+    assert "Time" in words(crf.pl.profiles(adata, time_scale="linear"))
+
+
+def test_shared_origin_starts_every_condition():
+    adata = fitted([60, 40], [(None, 0), *courses_of("a", "b")], times=7)
+    ax = crf.pl.profiles(adata).axes[0]
+    first, second = (line for line in ax.lines if line.get_marker() == "o")
+    assert first.get_ydata()[0] == second.get_ydata()[0]
+    assert len(first.get_xdata()) == len(second.get_xdata()) == 4
+    assert first.get_xdata()[-1] < second.get_xdata()[0]
+
+
+def test_surer_genes_are_darker(three):
+    three.obs["crf_confidence"] = np.linspace(0.3, 1, three.n_obs)
+    ax = crf.pl.profiles(three, max_genes=10).axes[0]
+    (lines,) = (each for each in ax.collections if isinstance(each, LineCollection))
+    lightness = lines.get_colors()[:, :3].sum(axis=1)
+    assert len(lightness) == 10
+    assert (np.diff(lightness) < 0).all()
+
+
+def test_named_genes_are_drawn_and_labelled_apart(three):
+    three.obs["symbol"] = [f"${name}$" for name in three.obs_names]
+    chosen = three.obs["symbol"][three.obs["crf"] == "0"]
+    figure = crf.pl.profiles(three, genes=chosen[:6], gene_symbols="symbol")
+    assert_legible(figure)
+    assert {name.replace("$", r"\$") for name in chosen[:6]} <= set(words(figure))
+    assert_legible(crf.pl.profiles(three, genes=chosen, gene_symbols="symbol"))
+
+
+def test_a_named_gene_that_cannot_be_drawn_is_reported(three):
+    with pytest.raises(ValueError, match="No gene is named 'nobody'"):
+        crf.pl.profiles(three, genes="nobody")
+    with pytest.warns(UserWarning, match=r"\(flat\)"):
+        crf.pl.profiles(three, genes=three.obs_names[three.obs["crf_status"] == "flat"][0])
+
+
+def mean_color(figure, title):
+    (ax,) = (ax for ax in figure.axes if ax.get_title("left") == title)
+    return to_hex(ax.lines[-1].get_color())
+
+
+@pytest.mark.parametrize("drawn_before", [False, True])
+def test_a_subset_keeps_names_and_colours(three, drawn_before):
+    whole = crf.pl.profiles(three if drawn_before else three.copy())
+    part = crf.pl.profiles(three[three.obs["crf"] == "2"])
+    assert len(part.axes) == 1
+    assert mean_color(part, "Cluster 2") == mean_color(whole, "Cluster 2")
+
+
+def test_colours_are_stored_and_the_users_are_used(three, tmp_path):
+    crf.pl.profiles(three)
+    assert list(three.uns["crf_colors"]) == palette(3)
+    three.write_h5ad(tmp_path / "drawn.h5ad")
+    three.uns["crf_colors"] = ["red", "lime", "blue"]
+    red, green, blue = to_rgb(mean_color(crf.pl.profiles(three), "Cluster 1"))
+    assert green > red == blue == 0
+
+
+def test_palette_is_distinct_also_without_red_or_green_cones():
+    assert len(set(palette(200))) == 200
+    # Vienot, Brettel and Mollon (1999): protanopia and deuteranopia, on linear RGB.
+    for red, blue in [(0.112, 0.004), (0.293, -0.022)]:
+        sight = np.array([[red, 1 - red, 0], [red, 1 - red, 0], [blue, -blue, 1]])
+        seen = (np.array([to_rgb(c) for c in palette(40)]) ** 2.2 @ sight.T).clip(0) ** (1 / 2.2)
+        assert min(np.linalg.norm(a - b) for a, b in combinations(seen[:8], 2)) > 0.15
+        assert np.linalg.norm(np.diff(seen, axis=0), axis=1).min() > 0.15
+
+
+def test_heatmap_is_in_peak_order_after_a_revision(three):
+    crf.tl.crf_split(three, "0")
+    table = crf.get.clusters(three).set_index("cluster")
+    titles = [text for text in words(crf.pl.heatmap(three)) if text.startswith("Cluster ")]
+    peaks = table["peak_time"][[title.split()[1] for title in titles]]
+    assert len(peaks) == len(table) == 4
+    assert peaks.is_monotonic_increasing
+    assert "after rare classes and any splits there are 4" in " ".join(
+        " ".join(words(crf.pl.resolution(three))).split()
+    )
+
+
+def test_renamed_clusters_are_drawn_under_their_new_names(three):
+    three.obs["crf"] = three.obs["crf"].cat.rename_categories(["early", "middle", "late"])
+    assert "middle" in words(crf.pl.profiles(three))
+    assert "late" in words(crf.pl.heatmap(three))
+
+
+def test_compare_shows_counts_agreement_and_time(three):
+    three.obs["other"] = pd.Categorical(three.obs["crf"].map({"0": "b", "1": "a", "2": "a"}))
+    figure = crf.pl.compare(three, ["crf", "other"])
+    ari = crf.tl.compare(three, ["crf", "other"]).ari.iloc[0, 1]
+    assert f"ARI {ari:.2f}" in figure.axes[0].get_title("left")
+    assert "Time: crf" in figure.axes[0].get_title("left")
+    assert {str(n) for n in three.obs["crf"].value_counts()} <= set(words(figure))
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("profiles", 3), ("convergence", 3), ("resolution", 1), ("enrichment", 1), ("compare", 1)],
+)
+def test_draws_on_given_axes(three, name, count):
+    figure, axes = plt.subplots(1, count, layout="constrained")
+    assert draw(name, with_terms(three), ax=axes) is figure
+    assert all(ax.has_data() for ax in figure.axes[:count])
+    assert plt.get_fignums() == [figure.number]
+    figure.savefig(io.BytesIO())
+    with pytest.raises(ValueError, match=f"ax must be {count}"):
+        draw(name, three, ax=plt.subplots(1, 2)[1])
+
+
+@pytest.mark.parametrize("kind", ["png", "pdf", "svg"])
+def test_save_writes_the_file_and_leaves_nothing_open(three, tmp_path, kind):
+    crf.pl.heatmap(three, save=tmp_path / f"map.{kind}")
+    assert kind.encode() in (tmp_path / f"map.{kind}").read_bytes()[:400].lower()
+    assert not plt.get_fignums()
+
+
+@pytest.mark.parametrize("name", ["profiles", "heatmap", "convergence", "resolution"])
+def test_pure_noise_has_nothing_to_show(name):
+    with pytest.warns(UserWarning, match="No cluster"):
+        noise = fitted([], n_flat=300, replicates=2)
+    with pytest.raises(ValueError, match="nothing to show"):
+        draw(name, noise)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("profiles", {"clusters": [0, 9]}, r"among '0', '1', '2', not \['9'\]"),
+        ("profiles", {"time_scale": "sqrt"}, "time_scale must be one of"),
+        ("profiles", {"ncols": 0}, "ncols must be"),
+        ("heatmap", {"key": "other"}, "no result under 'other'"),
+        ("heatmap", {"gene_symbols": "symbol"}, "not a column of obs"),
+        ("enrichment", {}, "Run tl.enrich first"),
+    ],
+)
+def test_bad_requests_are_refused_before_a_figure_opens(three, name, options, message):
+    with pytest.raises(ValueError, match=message):
+        draw(name, three, **options)
+    assert not plt.get_fignums()
+
+
+def test_a_prediction_has_no_vote_to_show(three):
+    with pytest.raises(ValueError, match="Draw its reference"):
+        crf.pl.resolution(crf.tl.crf_predict(three, three, copy=True))
