@@ -1,5 +1,5 @@
 # `make test CONDA=` uses a plain virtual environment and the R on the PATH, if there is one.
-CONDA ?= $(firstword $(shell for tool in micromamba mamba conda; do command -v $$tool; done) \
+CONDA ?= $(firstword $(shell for tool in micromamba mamba conda; do command -v $$tool; done; :) \
 	$(MAMBA_EXE) $(CONDA_EXE))
 VENV ?= .venv
 TEST_ENV := $(if $(CONDA),.env-conda,$(VENV))
