@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,10 @@ from ._messages import terminal
 @click.version_option(__version__, prog_name="crf-anndata")
 def main() -> None:
     """Cluster gene expression time courses, with no cluster count."""
+    # Imports make many objects and no garbage. Searching them for it, also at exit, is slow.
+    click.get_current_context().call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 @main.command()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 
 @dataclass
@@ -17,4 +18,5 @@ class Job:
     reference: Path | None = None
     gene_sets: Path | None = None
     gene_symbols: str | None = None
+    time_scale: Any = "auto"
     pdf: bool = False

@@ -46,6 +46,7 @@ reading = _group(
     text("--samples", "SHEET", "A sample sheet: a row a sample, with its time.", type=FILE),
     text("--time", "COLUMN", "The column of times in the sheet, long table or h5ad file."),
     text("--times", "T1,T2,...", "The time of each sample column, in order."),
+    text("--time-unit", "UNIT", "The unit of times that have none, such as min."),
     text("--condition", "COLUMN", "A column of conditions. May be repeated.", multiple=True),
     flag("--no-condition", "Take all samples of one time for replicates."),
     text("--worksheet", "NAME", "The worksheet that holds the table."),
@@ -64,6 +65,9 @@ writing = _group(
     text("--gene-symbols", "COLUMN", "The table's column with the gene names to show and test."),
     text("--key", "NAME", "The result's name in h5ad files.", default="crf", show_default=True),
     count("--threads", 1, "Default: all cores."),
+    choice(
+        "--time-scale", ["auto", "linear", "log", "even"], "The figures' time axis.", default="auto"
+    ),
     flag("--pdf", "Also write the figures as PDF."),
     overwrite,
 )

@@ -71,7 +71,7 @@ def _write(courses: Courses, job: Job, stage: Path) -> None:
     if courses.result.enrichment is not None:
         table = get.enrichment(adata, key=job.key, max_fdr=1)
         write_tsv(table, stage / "enrichment.tsv", rounded=["fold_enrichment"])
-    figures = _draw(courses, stage, job.pdf) if courses.clusters else {}
+    figures = _draw(courses, job, stage) if courses.clusters else {}
     write_h5ad(adata, stage / H5AD)  # after the figures, which store the colours
     names = [*sorted(path.name for path in stage.iterdir()), REPORT]
     page = _report.render(courses, clusters, figures, job, names)
@@ -89,7 +89,7 @@ def write_h5ad(adata: AnnData, path: Path) -> None:
     path.write_bytes(content.getbuffer())
 
 
-def _draw(courses: Courses, stage: Path, pdf: bool) -> dict[str, bytes]:
+def _draw(courses: Courses, job: Job, stage: Path) -> dict[str, bytes]:
     """Each figure that applies, as PNG."""
     import matplotlib.pyplot as plt
 
@@ -97,8 +97,8 @@ def _draw(courses: Courses, stage: Path, pdf: bool) -> dict[str, bytes]:
 
     result, images = courses.result, {}
     drawings = {
-        "profiles": lambda: _profiles.draw_profiles(courses),
-        "heatmap": lambda: _heatmap.draw_heatmap(courses),
+        "profiles": lambda: _profiles.draw_profiles(courses, time_scale=job.time_scale),
+        "heatmap": lambda: _heatmap.draw_heatmap(courses, time_scale=job.time_scale),
     }
     if result.enrichment is not None and len(get.enrichment(result.adata, key=result.key)):
         drawings["enrichment"] = lambda: _enrichment.draw_enrichment(result)
@@ -114,6 +114,6 @@ def _draw(courses: Courses, stage: Path, pdf: bool) -> dict[str, bytes]:
             images[name] = png.getvalue()
             if name in _KEPT_FIGURES:
                 (stage / f"{name}.png").write_bytes(images[name])
-                if pdf:
+                if job.pdf:
                     figure.savefig(stage / f"{name}.pdf", dpi=300)
     return images

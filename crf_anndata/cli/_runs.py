@@ -14,7 +14,7 @@ import pandas as pd
 
 from .. import _result, datasets, pp, tl
 from .._core.settings import PaperSettings, Settings
-from .._io import files, read_table
+from .._io import files, parse_times, read_table
 from .._io.words import listed
 from ..get._courses import gene_names
 from ._folder import Destination, writing_to
@@ -122,7 +122,7 @@ def _job(command: str, given: Given, warned: list[str]) -> Job:
         warned,
         inputs=[*given["tables"], *filter(None, named.values())],
         reference=named["reference"],
-        **{name: given[name] for name in ("key", "gene_sets", "gene_symbols", "pdf")},
+        **{name: given[name] for name in ("key", "gene_sets", "gene_symbols", "time_scale", "pdf")},
     )
 
 
@@ -137,6 +137,8 @@ def _read(given: Given) -> tuple[AnnData, dict[str, Any]]:
         times=None if times is None else [time.strip() for time in times.split(",")],
         **{name: given[name] for name in ("samples", "time", "worksheet", "decimal")},
     )
+    if given["time_unit"] is not None:
+        _set_unit(adata, given["time_unit"])
     gene_names(adata, given["gene_symbols"])  # checks the column before the work
     return adata, {
         "condition_key": False if given["no_condition"] else None,
@@ -144,6 +146,12 @@ def _read(given: Given) -> tuple[AnnData, dict[str, Any]]:
         "transform": given["transform"],
         "n_threads": given["threads"],
     }
+
+
+def _set_unit(adata: AnnData, name: str) -> None:
+    unit = parse_times(pd.Series([f"0 {name}", f"1 {name}"]))[1] or name
+    if adata.uns.setdefault("time_unit", unit) != unit:
+        raise click.UsageError(f"The times are in {adata.uns['time_unit']}. Leave out --time-unit.")
 
 
 def _mask(adata: AnnData, given: Given) -> Any:

@@ -142,7 +142,12 @@ def gene_table(courses: Courses) -> pd.DataFrame:
         }
     )
     others = annotation(result).reset_index(drop=True)
-    return table.join(others, rsuffix="_input")
+    for name in table.columns.intersection(others.columns):
+        free = f"{name}_input"
+        while free in others:
+            free += "_input"
+        others = others.rename(columns={name: free})
+    return pd.concat([table, others], axis=1)
 
 
 def annotation(result: _result.Result) -> pd.DataFrame:

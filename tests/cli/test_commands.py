@@ -69,6 +69,11 @@ def test_design_options(run, options, n_points):
     assert len(saved().uns["crf"]["points"]) == n_points
 
 
+def test_a_unit_is_added_but_never_changed(run, course):
+    assert "(0 to 16 min)" in run(f"{CLUSTER} course.tsv --time-unit minutes")
+    assert "are in min" in run("cluster out/result.h5ad --out again --time-unit h", status=2)
+
+
 def test_worksheet_and_several_files(run, course):
     with pd.ExcelWriter("book.xlsx") as book:
         course.to_df().to_excel(book, sheet_name="all")

@@ -24,7 +24,7 @@ def report(run, course):
     Path("sets.gmt").write_text("\t".join([MARKUP, "", *names[planted]]))
     Path("list.txt").write_text("\n".join([*names, f"stranger{MARKUP}"]))
     inputs = "table.csv --samples sheet.csv --gene-sets sets.gmt --genes list.txt"
-    run(f"cluster {inputs} --out out --pdf")
+    run(f"cluster {inputs} --out out --pdf --time-scale even")
     return Path("out/report.html").resolve()
 
 
