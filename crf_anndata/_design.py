@@ -114,9 +114,10 @@ def _conditions(var: pd.DataFrame, key: str, times: np.ndarray) -> tuple[np.ndar
         raise ValueError(f"condition_key={key!r} is not a column of var: {list(var.columns)}.")
     column = var[key]
     missing = column.isna().to_numpy()
-    if (times[missing] > times.min()).any():
+    unplaced = column.index[missing & (times > times.min())]
+    if unplaced.size:
         raise ValueError(
-            f"var[{key!r}] is missing for sample {column.index[missing & (times > times.min())][0]!r}. "
+            f"var[{key!r}] is missing for sample {unplaced[0]!r}. "
             "Only a first time that the conditions share may have none."
         )
     labels = np.where(missing, _SHARED, column.astype(str).to_numpy(dtype=object))

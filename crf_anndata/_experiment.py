@@ -38,7 +38,7 @@ class Experiment:
         return self.reader(self.rows.take(np.arange(self.rows.n_genes) if rows is None else rows))
 
     def levels(self, rows: np.ndarray | None = None) -> np.ndarray:
-        """Z-scored replicate means, genes x points; NaN for a gene that is constant or too gappy."""
+        """Z-scored replicate means, genes x points; NaN for a constant or too gappy gene."""
         profiles = self.profiles(rows)
         return np.where(profiles.varies[:, None], features.levels(profiles), np.float32(np.nan))
 

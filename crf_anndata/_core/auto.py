@@ -29,7 +29,7 @@ _WORKING_GENES = 3000
 _GENES_FOR_THREADS = 1500
 _MOST_FEATURES = 24
 _FINE_QUANTILES = (0.015, 0.04)
-_CONTINUUM_QUANTILES = np.geomspace(0.025, 0.16, 6)
+_CONTINUUM_QUANTILES = (0.025, 0.035, 0.05, 0.075, 0.11, 0.16)
 _MOSTLY = 0.75
 
 Recount = Callable[[int, str], int]  # clusters found, and their structure, to clusters wanted

@@ -28,7 +28,7 @@ def join_pieces(cloud: Cloud, centres: np.ndarray) -> tuple[Partition, Pairs]:
     partition = cloud.start(centres, BY_SHAPE, sweeps=3)
     while True:
         pairs = compare_pairs(cloud, partition)
-        kept, absorbed = _mutual_best(pairs.correlation, _one_class(cloud, partition, pairs))
+        kept, absorbed = _disjoint_pairs(pairs.correlation, _one_class(cloud, partition, pairs))
         if kept.size:
             partition = cloud.settle(partition.joined(kept, absorbed), BY_SHAPE, sweeps=3)
         elif not (keep := _worth_keeping(cloud, partition)).all():
@@ -91,11 +91,12 @@ def _worth_keeping(cloud: Cloud, partition: Partition) -> np.ndarray:
     return keep
 
 
-def _mutual_best(affinity: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _disjoint_pairs(affinity: np.ndarray, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Disjoint allowed pairs, the most alike first."""
     first, second = np.nonzero(np.triu(allowed, 1))
     order = np.argsort(-affinity[first, second], kind="stable")
-    chosen, seen = [], set()
+    chosen: list[tuple[int, int]] = []
+    seen: set[int] = set()
     for pair in zip(first[order].tolist(), second[order].tolist(), strict=True):
         if seen.isdisjoint(pair):
             chosen.append(pair)

@@ -13,6 +13,7 @@ Transform = Literal["auto", "normalize", "log", "none"]
 TRANSFORMS = ("auto", "normalize", "log", "none")
 SHORT_LIST = 1000  # with fewer genes, they may have been chosen because they respond
 _LARGEST_LOG_VALUE = 40
+_LARGE_INTENSITY = 500
 _INSPECTED_GENES = 2000
 _FEWEST_COMPLETE = 50
 
@@ -43,11 +44,13 @@ def looks_linear(values: np.ndarray) -> bool:
     values = values[:: max(len(values) // _INSPECTED_GENES, 1)]
     finite = np.isfinite(values)
     seen = values[finite]
-    if seen.size == 0 or np.mean(seen < 0) > 0.1:
+    if seen.size == 0:
         return False
     if seen.min() >= 0 and (seen == np.rint(seen)).all():
         return True
-    if seen.max() <= _LARGEST_LOG_VALUE:
+    # Intensities can dip below zero once a background is taken off.
+    is_intensity = seen.max() > _LARGE_INTENSITY and np.mean(seen < 0) < 0.1
+    if seen.max() <= _LARGEST_LOG_VALUE or (seen.min() < 0 and not is_intensity):
         return False
     genes = np.ma.masked_invalid(values[finite.sum(axis=1) > 1])
     level, spread = genes.mean(axis=1).filled(), genes.std(axis=1).filled()
@@ -55,10 +58,11 @@ def looks_linear(values: np.ndarray) -> bool:
     if both.sum() < 3 or np.ptp(level[both]) == 0:
         return False
     covariance = np.cov(np.log(level[both]), np.log(spread[both]))
-    rises_with_level = covariance[0, 1] > max(
-        0.3 * covariance[0, 0], 0.5 * np.sqrt(covariance.diagonal().prod())
-    )
-    return bool(rises_with_level or np.median(spread[both] / level[both]) > 0.25)
+    steep = covariance[0, 1] > 0.3 * covariance[0, 0]
+    close = covariance[0, 1] > 0.5 * np.sqrt(covariance.diagonal().prod())
+    wide = np.sqrt(covariance[0, 0]) > 0.4
+    swings = is_intensity and np.median(spread[both] / level[both]) > 0.25
+    return bool((steep and close and wide) or swings)
 
 
 def may_be_linear(values: np.ndarray) -> bool:
@@ -91,7 +95,7 @@ def is_short_list(counts: np.ndarray) -> bool:
 
 
 def fit_scaling(counts: np.ndarray, course: Course | None, transform: Transform) -> Scaling:
-    """With `"auto"`, what the genes of a short list do together over time is not taken for depth."""
+    """With `"auto"`, what a short list of genes does together over time is not taken for depth."""
     factors, depth = np.ones(counts.shape[1]), NO_FACTORS
     if transform != "log":
         factors, depth = median_of_ratios(counts), MEDIAN_OF_RATIOS

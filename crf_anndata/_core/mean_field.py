@@ -94,7 +94,7 @@ class Cloud:
         return Cloud(self.shapes[rows], self.amplitude[rows], self.half_amplitude)
 
     def residuals(self, along: np.ndarray) -> np.ndarray:
-        """What is left of each response, on the scale of the data, beside its part `along` a shape."""
+        """Each response less its part `along` a shape, as a length on the scale of the data."""
         left = np.maximum(self.squares - np.maximum(along, 0) ** 2, 0)
         return np.sqrt(left) * self.amplitude / self.weights
 

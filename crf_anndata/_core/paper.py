@@ -11,11 +11,12 @@ from .course import Course
 from .features import Profiles
 from .labelling import Labelling, Status
 from .pool import Pools, as_points
-from .runtime import Progress
+from .runtime import Progress, spans
 from .settings import MAX_CLUSTERS, PaperSettings
 from .threshold import paper_threshold
 from .vote import Field, Run, label_costs
 
+_GENES_AT_A_TIME = 2048
 _PATIENCE = 10
 _VISITS_TO_PREDICT = 20
 
@@ -41,18 +42,19 @@ class PoolModel:
         return replace(self, labels=new_code[self.labels], n_clusters=clusters.size)
 
     def label(self, profiles: Profiles, course: Course) -> Labelling:
-        usable = _usable(profiles, self.features)
-        pools = Pools(
-            _points(profiles.take(usable), course, self.features),
-            size=self.pool_size,
-            n_similar=self.n_similar,
-            use_different=self.use_different,
-            seed=self.seed,
-            reference=np.require(self.points, np.float32, "CW"),
-        )
-        pools.refresh(visits=_VISITS_TO_PREDICT)
-        labelling = Labelling.blank(usable.size, self.n_clusters, Status.FLAT)
-        labelling.put(usable, self.count_votes(pools))
+        labelling = Labelling.blank(profiles.amplitude.size, self.n_clusters, Status.FLAT)
+        usable = np.flatnonzero(_usable(profiles, self.features))
+        for span in spans(usable.size, _GENES_AT_A_TIME):
+            pools = Pools(
+                _points(profiles.take(usable[span]), course, self.features),
+                size=self.pool_size,
+                n_similar=self.n_similar,
+                use_different=self.use_different,
+                seed=self.seed,
+                reference=np.require(self.points, np.float32, "CW"),
+            )
+            pools.refresh(visits=_VISITS_TO_PREDICT)
+            labelling.put(usable[span], self.count_votes(pools))
         labelling.set_aside(~profiles.measured, Status.TOO_MANY_MISSING)
         return labelling
 

@@ -119,8 +119,8 @@ def require_enough_genes(profiles: Profiles) -> None:
     if n_usable < MIN_GENES:
         n_gappy = int((~profiles.measured).sum())
         raise ValueError(
-            f"Clustering needs at least {MIN_GENES} usable genes, and {n_usable} of {n_genes} remain "
-            f"({n_gappy} have too many missing values, {n_genes - n_usable - n_gappy} are "
+            f"Clustering needs at least {MIN_GENES} usable genes, and {n_usable} of {n_genes} "
+            f"remain ({n_gappy} have too many missing values, {n_genes - n_usable - n_gappy} are "
             "constant). Give more genes, and check that genes are the rows."
         )
 

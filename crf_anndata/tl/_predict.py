@@ -96,10 +96,7 @@ def crf_predict(
             key if key_added is None else key_added,
         )
     else:
-        reading = {"time_key": time_key or "time", "condition_key": condition_key, "layer": layer}
-        known = _from_labels(
-            source, key, prepare(source, transform=transform, **reading), reading, transform
-        )
+        known = _from_labels(source, key, time_key or "time", condition_key, layer, transform)
         key_added = "crf" if key_added is None else key_added
     _result.check_key(key_added)
     params = known.result.params
@@ -165,13 +162,21 @@ def _fitted(result: _result.Result) -> _Reference:
 
 
 def _from_labels(
-    source: AnnData, key: str, experiment: Experiment, reading: dict[str, Any], transform: str
+    source: AnnData,
+    key: str,
+    time_key: str,
+    condition_key: ConditionKey,
+    layer: str | None,
+    transform: Transform,
 ) -> _Reference:
     if key not in source.obs:
         raise ValueError(
             f"The reference has neither a result nor labels under {key!r}. Run tl.crf_cluster on "
             f"it, or name its column of labels with key=...: it has {list(source.obs.columns)}."
         )
+    experiment = prepare(
+        source, time_key=time_key, condition_key=condition_key, layer=layer, transform=transform
+    )
     labels = pd.Categorical(source.obs[key])
     rows = pipeline.choose_pilot(experiment.rows, labels.codes >= 0, 0)
     profiles = experiment.profiles(rows)
@@ -181,9 +186,7 @@ def _from_labels(
         raise ValueError(f"obs[{key!r}] has over {MAX_CLUSTERS} labels. Name a column of classes.")
     profiles, codes = profiles.take(profiles.varies), labels.codes.astype(np.int32)
     record = _result.describe_experiment(source, experiment)
-    record["params"] = _result.describe_reading(
-        experiment, reading["time_key"], reading["layer"], transform
-    )
+    record["params"] = _result.describe_reading(experiment, time_key, layer, transform)
     record["params"] |= {"method": "known labels", "resolution": 1.0, "rng": 0}
     return _Reference(
         fit_known(profiles, codes, experiment.reader.course),

@@ -56,8 +56,8 @@ def crf_split(
     members = before.labels == code
     if members.sum() < max(MIN_GENES, 3 * (n_parts or 2)) or (n_parts or 2) > MAX_CLUSTERS:
         raise ValueError(
-            f"Cluster {cluster!r} has {members.sum()} genes. A split needs {MIN_GENES} or more, and "
-            f"3 for each of at most {MAX_CLUSTERS} parts."
+            f"Cluster {cluster!r} has {members.sum()} genes. A split needs {MIN_GENES} or more, "
+            f"and 3 for each of at most {MAX_CLUSTERS} parts."
         )
     seed = as_seed(rng)
     profiles = experiment.profiles(pipeline.choose_pilot(experiment.rows, members, seed))
