@@ -53,6 +53,7 @@ def cluster(**given: Any) -> None:
     required=True,
     type=click.Path(exists=True, path_type=Path),
 )
+@options.text("--key", "NAME", "Where the reference has its clusters. Default: crf.", default="crf")
 @options.reading
 @options.writing
 def predict(**given: Any) -> None:

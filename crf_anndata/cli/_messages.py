@@ -18,7 +18,6 @@ _OPTIONS = {
     "mask_obs": "--mask",
     "key_added": "--key",
     "donor_key": "--donor",
-    "rng": "--seed",
 }
 _NAMED_ALIKE = (
     "gene_symbols|min_cells|pool_size|n_similar|use_different|n_probes|max_sweeps|max_voters"
@@ -26,6 +25,13 @@ _NAMED_ALIKE = (
 _PLAIN_WORDS = "transform|layer|method|resolution|threshold|tolerance|key"
 # In order: whole remedies, then Python's keywords, then plain words where they name a keyword.
 _REPHRASINGS = [
+    (r"^rng must", "--seed must"),
+    (r"^key (names|must hold)", r"--pseudotime \1"),
+    (r"Check key, mask_obs and weights", "Check --pseudotime, --mask and --weights"),
+    (r"pass cells\.T", "save the file transposed"),
+    (r"pool_size or tolerance", "pool_size or --tolerance"),
+    (r"^adata(?:\.X)? (has|is)", r"The file \1"),
+    (r"adata\.layers, which has", "the file, whose layers are"),
     (r"condition_key=False", "--no-condition"),
     (r"and pick these with mask_obs", "and list these with --genes"),
     (r"Transpose: `adata = adata\.T`", "Save the file transposed"),
@@ -48,7 +54,7 @@ _REPHRASINGS = [
     (r"\b(Set|neither|nor|Both) (decimal|worksheet|time)\b", r"\1 --\2"),
     (r"--time and times", "--time and --times"),
     (
-        r"(^|: |\. )(times?|condition|worksheet|resolution|threshold|tolerance|bins|weights|key)"
+        r"(^|: |\. )(times?|condition|worksheet|resolution|threshold|tolerance|bins|weights)"
         r"(?= (?:has|must|names|was|acts) )",
         r"\1--\2",
     ),

@@ -63,7 +63,6 @@ reading = _group(
 writing = _group(
     text("--gene-sets", "FILE", "A GMT file or gene-term table to test clusters for.", type=FILE),
     text("--gene-symbols", "COLUMN", "The table's column with the gene names to show and test."),
-    text("--key", "NAME", "The result's name in h5ad files.", default="crf", show_default=True),
     count("--threads", 1, "Default: all cores."),
     choice(
         "--time-scale", ["auto", "linear", "log", "even"], "The figures' time axis.", default="auto"
@@ -78,6 +77,7 @@ clustering = _group(
     text("--resolution", "X", "2 gives about twice as many clusters.", default=1.0, type=float),
     choice("--method", ["auto", "paper"], "paper is the algorithm as published.", default="auto"),
     count("--seed", 0, "The same seed gives the same clusters.", default=0),
+    text("--key", "NAME", "The result's name in result.h5ad. Default: crf.", default="crf"),
     flag("--no-stability", "Skip the 20 refits that measure stability."),
 )
 

@@ -55,12 +55,9 @@ def predict(given: Given, warned: list[str]) -> None:
         reference = reference / H5AD
     elif reference.is_dir() and not (reference / "uns").is_dir():
         raise click.ClickException(f"{reference} holds no {H5AD}. Name a folder of results.")
-    job = _job("predict", given | {"reference": reference}, warned)
+    job = _job("predict", given | {"reference": reference, "key": "crf"}, warned)
     with results_of(job) as write:
         adata, reading = _read(given)
-        # Known labels that the new genes carry under the same name stay as they are.
-        taken = given["key"] in adata.obs and not _result.has_result(adata, given["key"])
-        job.key = f"{job.key}_predicted" if taken else job.key
         tl.crf_predict(adata, reference, key=given["key"], key_added=job.key, **reading)
         if _has_clusters(adata, job.key):
             _enrich(adata, job)

@@ -88,7 +88,7 @@ def draw_heatmap(
 
     n_parts, height = len(axis.stretches), edges[-1]
     left = MARGIN + max(1.15 * widest(names, NORMAL), widest([counted(sizes.max(), "gene")])) + 0.06
-    curves_width, map_width = min(0.5 + 0.9 * n_parts, 6), min(1.9 + 0.9 * n_parts, 8)
+    curves_width, map_width = min(0.5 + 0.9 * n_parts, 10), min(1.9 + 0.9 * n_parts, 11)
     notes_width = max(widest(line for lines in notes for line in lines), 1.3) + 0.1
     top = 0.16 + LINE
     figure = canvas.new_figure(

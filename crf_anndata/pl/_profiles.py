@@ -168,7 +168,7 @@ def _grid(count: int, ncols: int | None, axis: TimeAxis, names: float) -> tuple[
     width = float(np.clip(1.15 * len(axis.stretches), 2.0, 12))
     across = width + names + 0.2
     if ncols is None:
-        most = max(int((9.2 if count * across <= 48 else 14) / across), 1)
+        most = max(int((9.8 if count * across <= 48 else 14) / across), 1)
         ncols = -(-count // -(-count // most))  # the rows filled as evenly as can be
     ncols = min(whole_number("ncols", ncols, 1), count)
     nrows = -(-count // ncols)

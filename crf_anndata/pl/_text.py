@@ -31,7 +31,7 @@ def fitted(name: object, room: float, size: float = SMALL) -> str:
     whole = " ".join(str(name).split())
     kept = min(len(whole), _LONGEST)
     while True:
-        tail = kept // 3
+        tail = (kept + 2) // 3
         cut = f"{whole[: kept - tail]}…{whole[len(whole) - tail :]}"
         text = whole if kept == len(whole) else cut
         width = width_of(text, size)

@@ -17,7 +17,7 @@ from ._text import SMALL, fitted, width_of
 
 TimeScale = Literal["auto", "linear", "log", "even"]
 
-_CRAMPED = 1 / 30  # of the axis, for the shortest interval
+_CRAMPED = 1 / 30  # of the axis, for an interval
 _GAP = 0.3  # between conditions, as a share of the whole time span
 _NARROWEST = 0.5
 _TICK_SPACE = 0.06  # inches between tick labels
@@ -119,17 +119,20 @@ def _spaced(ticks: list[tuple[float, str]], inches: float) -> list[tuple[float, 
 
 def _positions(times: np.ndarray, scale: str) -> np.ndarray:
     """From 0 to 1, for sorted distinct times."""
-    elapsed = times - times[0]
-    if times.size == 1:
-        return elapsed
+    if scale == "even" or times.size == 1:
+        return np.linspace(0, 1, times.size)
     if scale == "log":
-        elapsed = np.log1p(elapsed / elapsed[1])
-    return np.linspace(0, 1, times.size) if scale == "even" else elapsed / elapsed[-1]
+        elapsed = times - np.clip(0, times[0], times[-1])  # from a stimulus at 0, both ways
+        times = np.sign(elapsed) * np.log1p(abs(elapsed) / abs(elapsed[elapsed != 0]).min())
+    return (times - times[0]) / np.ptp(times)
 
 
 def _best_scale(times: np.ndarray) -> str:
-    """Log, where the early times would be cramped and a log scale gives them room."""
-    linear, log = (np.diff(_positions(times, scale)).min(initial=1) for scale in ("linear", "log"))
+    """Log, where the shorter intervals would be cramped and a log scale gives them room."""
+    if times.size < 3:
+        return "linear"
+    intervals = [np.diff(_positions(times, scale)) for scale in ("linear", "log")]
+    linear, log = np.quantile(intervals, 0.1, axis=1, method="lower")
     return "log" if linear < _CRAMPED and log > 2 * linear else "linear"
 
 

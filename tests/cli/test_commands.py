@@ -148,6 +148,7 @@ def test_cells_go_to_clusters_in_two_commands(run):
     binning = "bin-pseudotime cells.h5ad --pseudotime dpt --donor donor --out course.h5ad"
     assert "600 of 600 cells into 8 bins" in run(f"{binning} --bins 8")
     assert "--overwrite" in run(binning, status=1)
+    assert "--pseudotime names 'x'" in run(f"{binning} --overwrite --pseudotime x", status=1)
     assert "into 4 bins" in run(f"{binning} --bins 0,0.25,0.5,0.75,1 --overwrite")
     assert "in 2 clusters" in run(f"{CLUSTER} course.h5ad")
 

@@ -122,9 +122,17 @@ def test_mean_lies_on_the_true_time_axis():
 
 def test_cramped_times_get_a_log_axis_that_says_so():
     adata = fitted([60, 40], times=HOURS)
-    adata.uns["crf"]["time_unit"] = ""
     assert {"Time (log scale)", "0.25", "48"} <= set(words(crf.pl.profiles(adata)))
     assert "Time" in words(crf.pl.profiles(adata, time_scale="linear"))
+
+
+@pytest.mark.parametrize(
+    ("times", "is_log"),
+    [([0, 0.25, 24, 48], True), ([-24, 0, 0.5, 1, 4, 48], True), ([0, 0.1, *range(1, 20)], False)],
+)
+def test_log_axis_only_where_it_makes_room(times, is_log):
+    figure = crf.pl.profiles(fitted([60, 40], times=times, replicates=2))
+    assert ("Time (log scale)" in words(figure)) == is_log
 
 
 def test_shared_origin_starts_every_condition():
