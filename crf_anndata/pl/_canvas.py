@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -24,11 +24,11 @@ Panels = Axes | Sequence[Axes] | np.ndarray | None
 
 
 class _Figure(Figure):
-    @property
-    def _ipython_display_(self) -> Callable[[], None] | None:
-        """A notebook shows open figures when a cell ends, and would show a returned one twice."""
-        manager = self.canvas.manager
-        return (lambda: None) if manager and plt.fignum_exists(manager.num) else None
+    def _repr_html_(self) -> Any:
+        """A notebook shows a returned figure, and when the cell ends all open ones: so close it."""
+        if "inline" in plt.get_backend():
+            plt.close(self)
+        return super()._repr_html_()
 
 
 def new_figure(width: float, height: float) -> Figure:

@@ -242,6 +242,15 @@ def test_draws_on_given_axes(three, name, count):
         draw(name, three, ax=plt.subplots(1, 2)[1])
 
 
+def test_a_notebook_does_not_show_a_returned_figure_twice(three, monkeypatch):
+    figure = crf.pl.resolution(three)
+    figure._repr_html_()
+    assert plt.get_fignums() == [figure.number]
+    monkeypatch.setattr(plt, "get_backend", lambda: "inline")
+    figure._repr_html_()
+    assert not plt.get_fignums()
+
+
 @pytest.mark.parametrize("kind", ["png", "pdf", "svg"])
 def test_save_writes_the_file_and_leaves_nothing_open(three, tmp_path, kind):
     crf.pl.heatmap(three, save=tmp_path / f"map.{kind}")
