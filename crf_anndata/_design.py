@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._core.course import Course
+from ._io import words
 from ._io.times import parse_times
 
 if TYPE_CHECKING:
@@ -18,13 +18,8 @@ if TYPE_CHECKING:
 ConditionKey = str | Literal[False] | None
 
 _SHARED = "shared"
-_SERIES_NAMES = re.compile(
-    r"(bio(logical)?)?rep(licate|eat)?s?|donor|subject|patient|individual|batch|animal|mouse"
-)
-_TECHNICAL_NAMES = re.compile(
-    r"rep(licate|eat|$)|batch|lane|run|flowcell|plate|well|library|file|path|tag|barcode|index|date"
-    r"|sample|operator|donor|subject|patient|individual|animal|mouse|sizefactor|ncells|replaceable"
-)
+_SERIES = words.REPLICATE | words.INDIVIDUAL | {"batch"}
+_BOOKKEEPING = words.SAMPLE | {"cells", "counts", "replaceable"}  # of binning, and of DESeq2
 
 
 @dataclass(frozen=True)
@@ -72,19 +67,19 @@ def _no_time_message(adata: AnnData, time_key: str) -> str:
     )
 
 
-def _plain(name: object) -> str:
-    return re.sub(r"[^a-z]|id$|number$", "", str(name).lower())
+def _is_bookkeeping(name: str) -> bool:
+    return words.is_technical(name) or "".join(words.words(name)[-1:]) in _BOOKKEEPING
 
 
 def _default_condition(var: pd.DataFrame, time_key: str, times: np.ndarray) -> str | None:
     """A column named condition; failing that, refuse to average over what may be one."""
-    if np.unique(times).size == times.size and "condition" not in var:
-        return None
     splitting = [name for name in var if name != time_key and _splits_replicates(var[name], times)]
     for name in var:
-        if _plain(name) == "condition" and (name in splitting or _holds_courses(var[name], times)):
+        if str(name).strip().lower() == "condition" and (
+            name in splitting or _holds_courses(var[name], times)
+        ):
             return str(name)
-    suspects = [name for name in splitting if not _TECHNICAL_NAMES.search(_plain(name))]
+    suspects = [name for name in splitting if not _is_bookkeeping(str(name))]
     if suspects:
         levels = ", ".join(map(str, var[suspects[0]].dropna().unique()[:4]))
         raise ValueError(
@@ -130,6 +125,10 @@ def _conditions(var: pd.DataFrame, key: str, times: np.ndarray) -> tuple[np.ndar
 
 def _series(var: pd.DataFrame, condition_key: ConditionKey) -> np.ndarray | None:
     for name in var:
-        if name != condition_key and _SERIES_NAMES.fullmatch(_plain(name)):
+        if (
+            name != condition_key
+            and words.named(str(name), _SERIES)
+            and words.is_technical(str(name))
+        ):
             return pd.factorize(var[name].astype(str), sort=True, use_na_sentinel=False)[0]
     return None

@@ -17,7 +17,7 @@ from .words import (
     INDIVIDUAL,
     REPLICATE,
     SAMPLE,
-    TECHNICAL,
+    is_technical,
     listed,
     named,
     time_rank,
@@ -94,7 +94,7 @@ def factor_columns(sheet: pd.DataFrame, times: np.ndarray) -> list[str]:
     """Return the columns that split the samples into time courses of their own."""
     texts = sheet.apply(spelled_alike)
     names = [str(name) for name in sheet if texts[name].nunique() > 1]
-    technical = [name for name in names if _is_technical(name)]
+    technical = [name for name in names if is_technical(name)]
     known = [name for name in names if named(name, FACTOR) and name not in technical]
     # A column of unknown meaning counts too, since averaging two conditions is the worse mistake.
     unknown = [
@@ -137,11 +137,7 @@ def conditions_within_groups(sheet: pd.DataFrame, times: np.ndarray) -> list[str
     """Find the conditions in a column such as ``group``, whose cells read ``wt_2h``."""
     for name in map(str, sheet):
         cells = as_text(sheet[name])
-        if (
-            not named(name, FACTOR)
-            or _is_technical(name)
-            or _pairs(cells, times) == len(set(times))
-        ):
+        if not named(name, FACTOR) or is_technical(name) or _pairs(cells, times) == len(set(times)):
             continue
         parts = split_names(cells.tolist())
         if not any(part.time for part in parts):
@@ -155,15 +151,8 @@ def conditions_within_groups(sheet: pd.DataFrame, times: np.ndarray) -> list[str
 
 def are_technical(labels: Sequence[str], sheet: pd.DataFrame) -> bool:
     """Tell whether labels only repeat a column such as the donor or the batch."""
-    columns = [name for name in sheet.columns if _is_technical(name)]
+    columns = [name for name in sheet.columns if is_technical(name)]
     return any(_same_groups(pd.Series(labels), sheet[name]) for name in columns)
-
-
-def _is_technical(name: str) -> bool:
-    # "mouse strain" and "treatment ID" are factors; "sequencing group date" is not.
-    if named(name, FACTOR):
-        return named(name, TECHNICAL - INDIVIDUAL - {"id", "unit", "units", "exp", "experiment"})
-    return named(name, TECHNICAL) or time_rank(name) == 1
 
 
 def _quality(sheet: pd.DataFrame, name: str) -> int:

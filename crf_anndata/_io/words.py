@@ -86,6 +86,14 @@ def time_rank(name: str) -> int:
     return int(named(name, _set("date")))
 
 
+def is_technical(name: str) -> bool:
+    """Tell whether a column describes how a sample was made, rather than its condition."""
+    # "mouse strain" and "treatment ID" are factors; "sequencing group date" is not.
+    if named(name, FACTOR):
+        return named(name, TECHNICAL - INDIVIDUAL - {"id", "unit", "units", "exp", "experiment"})
+    return named(name, TECHNICAL) or time_rank(name) == 1
+
+
 def unit_in(name: str) -> str:
     """Return the unit that a name such as ``Time (h)`` gives, or an empty string."""
     return next((UNITS[word] for word in words(name) if word in UNITS), "")

@@ -121,12 +121,22 @@ def test_a_column_named_condition_is_used(other_times):
     assert adata.uns["crf"]["params"]["condition_key"] == "condition"
 
 
-def test_other_groups_are_never_averaged_silently():
-    adata = two_conditions("strain")
-    with pytest.raises(ValueError, match="condition_key='strain'"):
+@pytest.mark.parametrize(
+    "name", ["strain", "pathogen", "stage", "mouse strain", "sample_type", "x"]
+)
+def test_other_groups_are_never_averaged_silently(name):
+    adata = two_conditions(name)
+    with pytest.raises(ValueError, match=f"condition_key='{name}'"):
         crf.tl.crf_cluster(adata)
-    assert ari(clustered(adata, condition_key="strain")) == 1
+    assert ari(clustered(adata, condition_key=name)) == 1
     assert len(clustered(adata, condition_key=False, method="paper").uns["crf"]["points"]) == 5
+
+
+@pytest.mark.parametrize("name", ["Replicate", "batch", "donor_id", "lane", "n_cells"])
+def test_replicates_are_not_taken_for_conditions(name):
+    adata = simulate(replicates=2)
+    adata.var = adata.var[["time"]].assign(**{name: [1, 2] * 12})
+    assert len(clustered(adata).uns["crf"]["points"]) == 12
 
 
 def test_conditions_are_scaled_together():

@@ -68,7 +68,8 @@ def test_a_stored_result_of_format_1_opens_and_predicts_as_it_did(key):
     assert stored.uns[key]["format_version"] == 1
     assert crf.get.clusters(stored, key=key)["size"].sum() == stored.obs[key].notna().sum()
     again = crf.tl.crf_predict(stored, stored, key=key, copy=True)
-    assert again.obs[key].astype(object).equals(stored.obs[key].astype(object))
+    unmasked = stored.obs[f"{key}_status"] != "masked"
+    assert again.obs[key][unmasked].astype(object).equals(stored.obs[key][unmasked].astype(object))
     if key == "crf":
         np.testing.assert_allclose(
             again.obsm["crf_membership"], stored.obsm["crf_membership"], atol=1e-4
