@@ -164,13 +164,14 @@ def time_axis(courses: Courses, scale: TimeScale) -> TimeAxis:
 
 
 def column_axis(courses: Courses) -> TimeAxis:
-    """A column of width 1 for each point, as a heat map has."""
+    """A heat map's columns: equally wide, but a short condition gets room for its name."""
     all_times = courses.result.points["time"].to_numpy(float)
     groups = condition_points(courses)
     gap = 0.015 * sum(map(len, groups.values()))
     stretches, left = [], 0.0
     for name, points in groups.items():
-        x = left + 0.5 + np.arange(points.size)
-        stretches.append(Stretch(name, points, all_times[points], x, left, left + points.size))
-        left += points.size + gap
+        width = max(points.size, 0.6 * max(map(len, groups.values())))
+        x = left + (0.5 + np.arange(points.size)) * width / points.size
+        stretches.append(Stretch(name, points, all_times[points], x, left, left + width))
+        left += width + gap
     return TimeAxis(stretches, "even", courses.result.time_unit)
