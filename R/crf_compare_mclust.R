@@ -33,8 +33,7 @@ crf_compare_mclust <- function(x, time = NULL, ..., truth = NULL,
   result <- crf_result(x, key)
   labels <- data.frame(crf = unname(result$cluster), mclust = NA)
   if (!is.null(truth)) {
-    truth <- if (is_name(truth)) (gene_columns(x) %||% result$data$genes)[[truth]] else truth
-    labels$truth <- as.factor(one_each(truth, names(result$cluster), "truth", nrow(labels)))
+    labels$truth <- read_classes(truth, "truth", x, result$data)
   }
   input <- call_python("mclust_input",
     course = for_python(result$data), result = result_for_python(result), features = features,

@@ -22,10 +22,9 @@ crf_predict <- function(x, reference, time = NULL, condition = NULL, assay = NUL
   } else {
     known <- read_course(reference, time, condition, assay, key)
     course <- read_course(x, time, condition, assay, key)
-    labels <- if (is_name(labels)) gene_columns(reference)[[labels]] else labels
-    labels <- one_each(labels, rownames(known$values), "labels", nrow(known$values))
+    labels <- read_classes(labels, "labels", reference, known)
     known$samples[[course$time_key]] <- known$samples[[known$time_key]]
-    source <- list("predict_known", reference = for_python(known), labels = as.factor(labels))
+    source <- list("predict_known", reference = for_python(known), labels = labels)
   }
   reply <- do.call(call_python, c(source, list(
     course = for_python(course), time_key = course$time_key, condition_key = course$condition_key,

@@ -13,19 +13,33 @@ read_course <- function(x, time, condition, assay, key) {
   }
   course <- unpack(x, assay)
   course$genes <- if (inherits(x, "crf_course")) x$genes
-  if (is.null(time) && !"time" %in% names(course$samples)) {
+  time <- time %||% time_column(course, key, required = is_bioconductor(x))
+  if (is.null(time)) {
     named <- design_in_names(course)
     time <- named$samples$time
     course$time_unit <- named$time_unit
     condition <- condition %||% named$samples$condition
     course$samples$replicate <- course$samples[["replicate"]] %||% named$samples[["replicate"]]
   }
-  course <- with_factor(course, "time", time %||% "time", key)
+  course <- with_factor(course, "time", time, key)
   if (is.null(condition) || isFALSE(condition)) {
     course$condition_key <- condition
     return(course)
   }
   with_factor(course, "condition", condition, key)
+}
+
+# Where samples are described, their names are not read instead: "sample2" may be no time.
+time_column <- function(course, key, required) {
+  columns <- names(course$samples)
+  usual <- c("time", paste0(key, "_time"), columns[tolower(columns) == "time"])
+  found <- intersect(usual, columns)
+  if (length(found)) {
+    return(found[1])
+  }
+  if (required && length(columns)) {
+    fail("Name the column of times with time = ...: the samples have ", toString(columns), ".")
+  }
 }
 
 with_factor <- function(course, role, given, key) {
@@ -49,7 +63,10 @@ with_factor <- function(course, role, given, key) {
 one_each <- function(given, names, role, count = length(names)) {
   if (inherits(given, "POSIXlt")) given <- as.POSIXct(given)
   if (!is.atomic(given) || length(given) != count) {
-    fail(role, " must be a vector of ", count, " values, to match x, and has ", length(given), ".")
+    fail(
+      role, " must be a vector of ", count, " values, not a ", class(given)[1], " of length ",
+      length(given), ". The rows of x must be genes."
+    )
   }
   if (!is.null(names) && !anyDuplicated(names) && setequal(names(given), names)) {
     given <- given[names]
@@ -74,10 +91,21 @@ design_in_names <- function(course) {
   named
 }
 
+# A factor with a class for each gene, from a vector or from the column that it names.
+read_classes <- function(given, role, x, course) {
+  columns <- course$genes %||% gene_columns(x)
+  if (is_name(given) && !given %in% names(columns)) {
+    fail(role, ' = "', given, '" is not a column of the genes (', toString(names(columns)), ").")
+  }
+  given <- if (is_name(given)) columns[[given]] else given
+  as.factor(one_each(given, rownames(course$values), role, nrow(course$values)))
+}
+
 read_mask <- function(mask, x, course) {
   genes <- rownames(course$values)
-  if (is_name(mask) && mask %in% names(course$genes %||% gene_columns(x))) {
-    mask <- (course$genes %||% gene_columns(x))[[mask]]
+  columns <- course$genes %||% gene_columns(x)
+  if (is_name(mask) && mask %in% names(columns)) {
+    mask <- columns[[mask]]
   } else if (is.character(mask)) {
     if (!all(mask %in% genes)) {
       fail("mask names '", setdiff(mask, genes)[1], "', which is neither a gene nor a column of x.")

@@ -14,6 +14,8 @@ test_that("a SummarizedExperiment comes back with the result in it", {
   expect_same_clusters(se, fit)
   expect_identical(crf_result(se[9:5, ])$membership, fit$membership[9:5, ])
   expect_same_clusters(crf_predict(experiment(hour = hours), se), crf_predict(x, fit))
+  expect_error(crf_cluster(experiment(hour = hours)), "the samples have hour")
+  expect_same_clusters(crf_cluster(experiment(Time = hours), seed = 1), fit)
   expect_error(crf_cluster(se, "hour", assay = "absent"), "no such assay")
 })
 

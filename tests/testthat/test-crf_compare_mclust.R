@@ -23,5 +23,6 @@ test_that("a result is reused, and the search widens", {
   expect_identical(found$crf, fit)
   expect_gt(found$mclust$G, 2)
   expect_equal(crf_compare_mclust(fit, G = 1:2, widen = FALSE)$mclust$G, 2)
+  expect_error(crf_compare_mclust(fit, truth = "phase"), "not a column")
   expect_error(crf_compare_mclust(fit, model_names = "ABC"), "not ABC")
 })
