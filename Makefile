@@ -12,8 +12,11 @@ demo: $(VENV)/.installed
 test: $(TEST_ENV)/.ready-to-test
 	sh scripts/with-env.sh $(TEST_ENV) sh scripts/test.sh
 
-lint: $(TEST_ENV)/.ready-to-test
-	sh scripts/with-env.sh $(TEST_ENV) sh scripts/lint.sh
+lint: $(VENV)/.ready-to-test $(TEST_ENV)/.ready-to-test
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	sh scripts/with-env.sh $(TEST_ENV) sh scripts/lint-r.sh
 
 clean:
 	rm -rf $(VENV) .env-conda .env-debian build

@@ -39,9 +39,10 @@ def to_summarized_experiment(adata: AnnData) -> Any:
         raise ValueError("The layer 'X' would take the name that X has in R. Rename it.")
     if clashes := [name for name in adata.obsm if name in adata.obs]:
         raise ValueError(f"obs and obsm both hold {clashes[0]!r}, and share rowData. Rename one.")
+    matrices: dict[str, Any] = {"X": adata.X, **layers}
     assays = {
         name: values.compute() if is_dask(values) else values
-        for name, values in ({"X": adata.X} | layers).items()
+        for name, values in matrices.items()
         if values is not None
     }
     names = [index.to_numpy(object) for index in (adata.obs_names, adata.var_names)]

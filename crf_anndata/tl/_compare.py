@@ -97,7 +97,7 @@ def _checked_keys(adata: AnnData, keys: Sequence[str]) -> list[str]:
                 f"obs has no column {name!r} (it has {list(adata.obs.columns)}). Run "
                 "tl.crf_cluster and tl.mclust first, or name the labellings with keys=..."
             )
-        column = adata.obs[name]
+        column = pd.Series(adata.obs[name])
         if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
             raise ValueError(f"obs[{name!r}] holds measurements. Name a column of labels.")
     return names

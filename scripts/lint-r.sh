@@ -1,9 +1,6 @@
 #!/bin/sh
-# Style and types in both languages. Run it through with-env.sh.
+# lintr on all R code. Run it through with-env.sh.
 set -eu
-ruff check
-ruff format --check
-mypy
 # lintr looks up the package's functions in its installed copy.
 R CMD INSTALL --library="$R_LIBS" .
 Rscript -e '
