@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -38,8 +39,13 @@ class Design:
 
 
 def read_design(
-    adata: AnnData, time_key: str, condition_key: ConditionKey, unit: str | None = None
+    adata: AnnData,
+    time_key: str,
+    condition_key: ConditionKey,
+    unit: str | None = None,
+    order: Sequence[str] = (),
 ) -> Design:
+    """`unit` and the `order` of conditions make the design comparable with an earlier one."""
     var = adata.var
     if time_key not in var:
         raise ValueError(_no_time_message(adata, time_key))
@@ -48,7 +54,7 @@ def read_design(
         condition_key = _default_condition(var, time_key, times)
     codes, names = None, np.array([""], dtype=object)
     if condition_key:
-        codes, names = _conditions(var, condition_key, times)
+        codes, names = _conditions(var, condition_key, times, order)
     course = Course.from_samples(times, codes, _series(var, condition_key))
     unit = found_unit or str(adata.uns.get("time_unit", ""))
     return Design(course, condition_key or "", names, unit)
@@ -103,7 +109,9 @@ def _holds_courses(column: pd.Series, times: np.ndarray) -> bool:
     return bool((pd.Series(times).groupby(column.astype(str).to_numpy()).nunique() > 1).sum() > 1)
 
 
-def _conditions(var: pd.DataFrame, key: str, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _conditions(
+    var: pd.DataFrame, key: str, times: np.ndarray, order: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
     """Codes in an order that does not depend on the order of the samples, and their names."""
     if key not in var:
         raise ValueError(f"condition_key={key!r} is not a column of var: {list(var.columns)}.")
@@ -116,10 +124,10 @@ def _conditions(var: pd.DataFrame, key: str, times: np.ndarray) -> tuple[np.ndar
             "Only a first time that the conditions share may have none."
         )
     labels = np.where(missing, _SHARED, column.astype(str).to_numpy(dtype=object))
-    names = sorted(set(labels))
-    if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-        rank = {str(name): place for place, name in enumerate(column.cat.categories)}
-        names.sort(key=lambda name: rank.get(name, -1))
+    if not order and isinstance(column.dtype, pd.CategoricalDtype):
+        order = column.cat.categories.astype(str).tolist()
+    rank = {name: place for place, name in enumerate(order)}
+    names = sorted(set(labels), key=lambda name: (rank.get(name, -1), name))
     return pd.Index(names).get_indexer(labels), np.array(names, dtype=object)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -68,9 +69,10 @@ def prepare(
     transform: Transform | Scaling = "auto",
     seed: int = 0,
     time_unit: str | None = None,
+    condition_order: Sequence[str] = (),
 ) -> Experiment:
     require_anndata(adata)
-    design = read_design(adata, time_key, condition_key, time_unit)
+    design = read_design(adata, time_key, condition_key, time_unit, condition_order)
     check_size(adata.n_obs, adata.n_vars, design.course.n_points)
     rows, mask = rows_of(adata, layer), _mask(adata, mask_obs)
     if rows.n_genes == 0:

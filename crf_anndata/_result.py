@@ -297,6 +297,10 @@ class Result:
         return self.record["points"].astype({"condition": object})
 
     @property
+    def conditions(self) -> list[str]:
+        return self.points["condition"].unique().tolist()
+
+    @property
     def time_unit(self) -> str:
         return str(self.record["time_unit"])
 
@@ -387,6 +391,7 @@ class Result:
             layer=str(params["layer"]) or None,
             transform=scaling or "none",
             time_unit=self.time_unit or None,
+            condition_order=self.conditions,
         )
         same_points = np.array_equal(experiment.design.points().to_numpy(), self.points.to_numpy())
         if not same_points or (scaling is None and "scaling" in self.record):

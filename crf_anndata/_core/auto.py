@@ -31,6 +31,7 @@ _MOST_FEATURES = 24
 _FINE_QUANTILES = (0.015, 0.04)
 _CONTINUUM_QUANTILES = (0.025, 0.035, 0.05, 0.075, 0.11, 0.16)
 _MOSTLY = 0.75
+_GENOME = 2000  # fewer genes were probably chosen because they change
 
 Recount = Callable[[int, str], int]  # clusters found, and their structure, to clusters wanted
 
@@ -82,7 +83,9 @@ def fit_auto(
     ballot = _finish(cloud, search, recount, seed)
     if axes is not None:
         ballot = ballot._replace(centres=ballot.centres @ axes.T)
-    return calibrate(ballot, half_amplitude, varying, changing, course, noise), search
+    is_genome = search.structure == CONTINUUM and varying.amplitude.size >= _GENOME
+    model = calibrate(ballot, half_amplitude, varying, changing, course, noise, is_genome=is_genome)
+    return model, search
 
 
 def _leading_axes(shapes: np.ndarray) -> np.ndarray | None:
@@ -165,7 +168,10 @@ def _finish(cloud: Cloud, search: Search, recount: Recount, seed: int) -> Ballot
         assert search.partition is not None
         partition = search.partition
         if partition.labels.size < cloud.n_genes:
-            partition = cloud.start(partition.centres, rule, sweeps=1 if rule.by_direction else 20)
+            if search.structure == CONTINUUM:
+                partition = continuum.extend(cloud, partition.centres)
+            else:
+                partition = cloud.start(partition.centres, rule, sweeps=1)
         partition = add_rare_classes(cloud, partition, rule, seed)
     target = recount(partition.n_clusters, search.structure)
     if target != partition.n_clusters:

@@ -10,7 +10,7 @@ import numpy as np
 from .centre_model import CentreModel, residual
 from .course import Course
 from .features import Profiles
-from .flat import Noise
+from .flat import Noise, share_in_genome
 from .mean_field import unit_rows
 
 _CALIBRATION_GENES = 3000
@@ -43,6 +43,8 @@ def calibrate(
     changing: np.ndarray,
     course: Course,
     noise: Noise,
+    *,
+    is_genome: bool = False,
 ) -> CentreModel:
     """Fit the temperature and the bounds for flat genes and outliers.
 
@@ -65,12 +67,17 @@ def calibrate(
         model = _with_temperature(model, sample, labelling.nearest, correlation)
     response = profiles.amplitude / noise.of_means(profiles, course)
     residuals = np.maximum(residual(response[rows], correlation), _FINEST * response[rows])
+    flat_share = 1 - changing.mean()
+    if is_genome:
+        flat_share += changing.mean() * share_in_genome(
+            response[rows], correlation, course.n_points
+        )
     return replace(
         model,
         max_residual=fences(residuals)[1],
         min_correlation=float(np.clip(fences(correlation)[0], 0.0, _GOOD_FIT)),
         min_strength=_flat_below(
-            model, profiles, changing, response, response[rows] * np.abs(correlation)
+            model, profiles, flat_share, response, response[rows] * np.abs(correlation)
         ),
     )
 
@@ -78,18 +85,17 @@ def calibrate(
 def _flat_below(
     model: CentreModel,
     profiles: Profiles,
-    changing: np.ndarray,
+    flat_share: float,
     response: np.ndarray,
     sampled: np.ndarray,
 ) -> float:
     """The strength, along a cluster's shape, under which a gene counts as flat."""
-    if changing.all():  # no gene here is flat, but a new one that is weaker than all of them is
+    if flat_share == 0:  # no gene here is flat, but a new one that is weaker than all of them is
         weakest = np.argpartition(response, response.size // 20)[: response.size // 20 + 1]
         strengths = response[weakest] * np.abs(model.weigh_up(profiles.take(weakest))[1])
         return 0.8 * float(min(strengths.min(), sampled.min()))
-    # The screen counted the flat genes; now that shapes are known, these pick them better.
-    strengths = response * np.abs(model.weigh_up(profiles)[1])
-    return float(np.quantile(strengths, 1 - changing.mean()))
+    # The flat genes have been counted; now that shapes are known, these pick them better.
+    return float(np.quantile(response * np.abs(model.weigh_up(profiles)[1]), flat_share))
 
 
 def _with_temperature(

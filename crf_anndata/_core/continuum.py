@@ -10,6 +10,8 @@ _PRICE = 1.8
 _GENES_PER_CLUSTER = 175
 _MOST_CLUSTERS = (6, 24)
 _SIZE_BIAS = 0.4
+_SETTLED_FULLY = 5000  # more genes than this would keep a boundary creeping for long
+_LOOK_ALIKE = 0.1  # one less the correlation, where the genes point in all directions
 _SEARCH_EFFORT = 12_000  # tries x genes
 
 
@@ -32,6 +34,11 @@ def cluster_price(cloud: Cloud, partition: Partition, n_genes: int) -> float:
     return _PRICE * spread(cloud, partition) / n_genes**0.75
 
 
+def _alike(cloud: Cloud, partition: Partition) -> float:
+    """The correlation above which two clusters look the same beside the variety of all genes."""
+    return 1 - _LOOK_ALIKE * spread(cloud, partition) / cloud.total
+
+
 def most_clusters(n_genes: int) -> int:
     return min(max(n_genes // _GENES_PER_CLUSTER, _MOST_CLUSTERS[0]), _MOST_CLUSTERS[1])
 
@@ -46,19 +53,31 @@ def merge_costs(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def coarsen(
-    cloud: Cloud, partition: Partition, rule: Rule, *, most: int, price: float
+    cloud: Cloud,
+    partition: Partition,
+    rule: Rule,
+    *,
+    most: int,
+    price: float = 0.0,
+    alike: float = 2.0,
 ) -> Partition:
-    """Merge the cheapest pair while there are more than `most` clusters or it saves the price."""
-    settled = False
+    """Merge the cheapest pair while there are more than `most` clusters or it saves the price.
+
+    A pair whose shapes correlate above `alike` is merged at any cost.
+    """
+    settled, sweeps = False, 60 if cloud.n_genes <= _SETTLED_FULLY else 15
     while True:
         costs = merge_costs(partition.centres, partition.sizes)
+        directions = partition.directions
+        look_alike = np.einsum("af,bf->ab", directions, directions) > alike
+        costs[look_alike & (costs < np.inf)] = -1
         kept, absorbed = divmod(int(costs.argmin()), partition.n_clusters)
         if partition.n_clusters > most or costs[kept, absorbed] < price:
             partition, settled = cloud.settle(partition.joined(kept, absorbed), rule, 3), False
         elif settled:
             return partition
         else:
-            partition, settled = cloud.settle(partition, rule, 60), True
+            partition, settled = cloud.settle(partition, rule, sweeps), True
 
 
 def cut(cloud: Cloud, centres: np.ndarray, n_genes: int) -> tuple[Partition, float]:
@@ -66,7 +85,9 @@ def cut(cloud: Cloud, centres: np.ndarray, n_genes: int) -> tuple[Partition, flo
     most, vote = most_clusters(n_genes), rule(n_genes)
     partition = cloud.start(centres[: most + 6], vote, sweeps=5)
     price = cluster_price(cloud, partition, n_genes)
-    partition = coarsen(cloud, partition, vote, most=most, price=price)
+    partition = coarsen(
+        cloud, partition, vote, most=most, price=price, alike=_alike(cloud, partition)
+    )
     residual = cloud.total - partition.explained
     shares = partition.sizes / cloud.n_genes
     energy = residual * np.exp(-2 * vote.size_bias * shares @ np.log(shares))
@@ -86,3 +107,10 @@ def improve(
         centres = np.vstack([found[0].centres[:, : cloud.n_features], seeds])
         found = max(found, cut(cloud, centres, n_genes), key=lambda outcome: outcome[1])
     return found[0]
+
+
+def extend(cloud: Cloud, centres: np.ndarray) -> Partition:
+    """From a sample's clusters to those of all genes."""
+    vote = rule(cloud.n_genes)
+    partition = cloud.start(centres, vote, sweeps=3)
+    return coarsen(cloud, partition, vote, most=len(centres), alike=_alike(cloud, partition))

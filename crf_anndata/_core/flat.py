@@ -12,8 +12,10 @@ from .features import Profiles, observed_shapes
 _TESTED_GENES = 6000
 _BINS = 12
 _SMALLEST_BIN = 50
+_FEWEST_TESTED = 8
 _SIGNIFICANT = 4.0  # standard deviations
 _MAX_PRIOR_DF = 100.0
+_CLEAR_RESPONSE = 3.0  # standard deviations
 
 
 class Noise(NamedTuple):
@@ -115,21 +117,26 @@ def _amplitude_of_noise(sample: Profiles, profiles: Profiles) -> float | None:
         if found > max(_SIGNIFICANT * error, 0.02 * top):
             break
         n_flat += len(genes)
-    if n_flat == 0:
-        return 0.0
     n_flat = max(n_flat - len(bins[0]), 0)
     n_flat += _change_point(shapes[n_flat:], strongest) + 1
-    found, error = _order_in(shapes[: max(n_flat - len(bins[0]) // 2, 1)])
-    contrast = _order_in(shapes[n_flat:])[0] if n_flat < 0.9 * len(shapes) else top
-    if found + 2 * error > 0.06 * contrast:  # too few genes, or too much noise, to call them flat
+    amplitude = sample.amplitude[order]
+    if n_flat < _FEWEST_TESTED:
         return 0.0
-    return float(sample.amplitude[order[n_flat - 1]])
+    # The last genes below the change may be weak responses.
+    found, error = _order_in(shapes[: n_flat - min(len(bins[0]) // 2, n_flat // 5)])
+    contrast = _order_in(shapes[n_flat:])[0] if n_flat < 0.9 * len(shapes) else top
+    # A few genes cannot prove that they favour no direction, unless they are far weaker as well.
+    far_weaker = amplitude[n_flat // 2] < 0.45 * amplitude[(n_flat + len(shapes) - 1) // 2]
+    proven = found + 2 * error < 0.06 * contrast or (
+        far_weaker and found < 2.5 * error < 0.5 * contrast
+    )
+    return float(amplitude[n_flat - 1]) if proven else 0.0
 
 
 def _strongest(profiles: Profiles) -> np.ndarray:
     """The shapes of the largest responses, which show structure even if few genes respond."""
     n_genes = profiles.amplitude.size
-    count = min(n_genes, int(np.clip(n_genes // _BINS, 2 * _SMALLEST_BIN, 400)))
+    count = min(n_genes // 2 + 1, int(np.clip(n_genes // _BINS, 2 * _SMALLEST_BIN, 400)))
     return observed_shapes(profiles.take(np.argpartition(-profiles.amplitude, count - 1)[:count]))
 
 
@@ -161,3 +168,13 @@ def _change_point(shapes: np.ndarray, strongest: np.ndarray) -> int:
         np.einsum("gf,gf->g", shapes @ favoured, shapes) - favoured.trace() / shapes.shape[1]
     )
     return int(np.cumsum(0.4 * (favoured**2).sum() - agreement).argmax())
+
+
+def share_in_genome(response: np.ndarray, correlation: np.ndarray, n_points: int) -> float:
+    """The share of clustered genes that follow their cluster no more than noise could.
+
+    Real noise favours directions too, and so passes the screen.
+    """
+    residual = np.median(response * np.sqrt(1 - correlation.clip(-1, 1) ** 2))
+    deviation = residual / np.sqrt(max(n_points - 2, 1))
+    return float(np.mean(response * correlation < _CLEAR_RESPONSE * deviation))

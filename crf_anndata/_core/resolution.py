@@ -28,11 +28,11 @@ def to_count(cloud: Cloud, partition: Partition, rule: Rule, target: int, seed: 
         if finer.n_clusters <= partition.n_clusters:
             break
         partition = finer
-    return coarsen(cloud, partition, rule, most=target, price=0.0)
+    return coarsen(cloud, partition, rule, most=target)
 
 
 def _halves(members: Cloud, rule: Rule, seed: int) -> np.ndarray:
     pieces = Ladder(members, seed, 1).vote([0.05])[0].centres[:8]
     if len(pieces) < 2:  # the vote keeps them together: start from the two least alike
         pieces = members.shapes[[0, int((members.shapes @ members.shapes[0]).argmin())]]
-    return coarsen(members, members.start(pieces, rule, 5), rule, most=2, price=0.0).centres
+    return coarsen(members, members.start(pieces, rule, 5), rule, most=2).centres

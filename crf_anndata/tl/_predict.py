@@ -218,6 +218,7 @@ def _read_like(
         layer=layer,
         transform=chosen,
         time_unit=reference.time_unit or None,
+        condition_order=reference.conditions,
     )
     _check_points(experiment, reference)
     if stored is None or experiment.reader.scaling is None:

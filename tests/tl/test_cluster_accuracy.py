@@ -21,6 +21,7 @@ CLASSES = {
     "two times": {"sizes": [100] * 2, "times": 2, "replicates": 3, "n_flat": 500, "noise": 0.15},
     "long": {"sizes": [150] * 8, "times": 120, "noise": 1.0},
     "gaps": {"sizes": [150] * 6, "times": 16, "missing": 0.15},
+    "a few flat": {"sizes": [60, 40, 30], "n_flat": 40, "noise": 0.15},
     "mostly flat": {"sizes": [200] * 5, "n_flat": 14_000},
     "mostly flat, replicated": {"sizes": [200] * 5, "n_flat": 4000, "replicates": 2, "noise": 0.4},
 }
@@ -102,6 +103,14 @@ def test_a_continuum_is_cut_into_a_few_arcs():
     assert adata.uns["crf"]["structure"] == "continuum"
     assert 4 <= n_clusters(adata) <= 6
     assert adata.obs["crf"].notna().mean() > 0.97
+
+
+def test_in_a_genome_most_genes_that_only_drift_are_flat():
+    drift = np.random.default_rng(0).normal(0, 0.1, (3000, 16))
+    drift += np.roll(drift, 1, axis=1) / 2
+    assigned = clustered(course(np.vstack([continuum(1500).X, drift]))).obs["crf"].notna()
+    assert assigned[:1500].mean() > 0.95
+    assert assigned[1500:].mean() < 0.5
 
 
 @pytest.mark.parametrize("make", [continuum, simulate, lambda: simulate([300] * 5, noise=1.4)])

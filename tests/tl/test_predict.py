@@ -73,6 +73,14 @@ def test_times_in_another_unit_are_converted():
     np.testing.assert_array_equal(codes(predicted(new, reference)), codes(reference))
 
 
+def test_conditions_match_by_name_in_any_order():
+    new = course(simulate().X, np.tile(np.arange(6), 2), condition=np.repeat(["wt", "ko"], 6))
+    reference = new.copy()
+    reference.var["condition"] = pd.Categorical(new.var["condition"], ["wt", "ko"])
+    assert clustered(reference).uns["crf"]["points"]["condition"].iloc[0] == "wt"
+    np.testing.assert_array_equal(codes(predicted(new, reference)), codes(reference))
+
+
 def test_other_times_are_refused_by_name():
     new = simulate(times=[0, 1, 2, 4])
     with pytest.raises(ValueError, match="measured at 0, 1, 2, 4, but the reference at 0, 1, 2, 3"):
