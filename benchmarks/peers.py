@@ -46,7 +46,7 @@ NOISY = {
     "5 classes, 12 times": partial(simulate, [300] * 5, noise=1.5),
     "5 classes, 3 replicates": partial(simulate, [300] * 5, times=8, replicates=3, noise=2.5),
     "10 classes, 16 times": partial(simulate, [150] * 10, times=16, noise=1.6),
-    "Unbalanced": partial(simulate, [800, 400, 200, 100], noise=1.6),
+    "Unbalanced": partial(simulate, [800, 400, 200, 100], noise=1.8),
 }
 
 
@@ -142,9 +142,9 @@ def report(n_seeds, cache):
     print_table("Clusters found", pd.concat([real_counts, simulated_counts]), "{:g}")
     sets = real | {name: SIMULATIONS[name] for name in ("20 classes", "Unbalanced", "Overlapping")}
     rows = {name: repeatability(make(rng=0), 10) for name, make in sets.items()}
-    print_table("Seeds and prediction", with_mean(by_data(rows)))
+    print_table("Seeds and prediction", with_mean(by_data(rows)), "{:.3f}")
     rows = {name: calibration(make, 10) for name, make in NOISY.items()}
-    print_table("Calibration", by_data(rows), "{:.3g}")
+    print_table("Calibration", by_data(rows).round(3), "{:g}")
 
 
 def main():
