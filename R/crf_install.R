@@ -14,6 +14,10 @@
 #' @export
 crf_install <- function(python = NULL) {
   folder <- default_environment()
+  if (nzchar(libraries <- Sys.getenv("LD_LIBRARY_PATH"))) {
+    on.exit(Sys.setenv(LD_LIBRARY_PATH = libraries))
+    Sys.setenv(LD_LIBRARY_PATH = without_system_folders(libraries))
+  }
   if (!is.null(python) && !is_recent_python(python)) {
     fail("'", python, "' is not Python 3.11 or later with venv. Name one that is, or leave it out.")
   }
@@ -30,6 +34,12 @@ crf_install <- function(python = NULL) {
     message("Restart R to use it.")
   }
   invisible(installed)
+}
+
+# R puts these first, so that a Python from pyenv would load the system's libpython, and lose SSL.
+without_system_folders <- function(path) {
+  folders <- strsplit(path, ":", fixed = TRUE)[[1]]
+  paste(grep("^(/usr)?/lib", folders, value = TRUE, invert = TRUE), collapse = ":")
 }
 
 default_environment <- function() {
