@@ -28,8 +28,8 @@ PAPER_PEAKS = {"Simulated": (12, 0.9903), "Galactose": (8, 0.9478), "Y5": (21, 0
 
 
 def paper_mode(**settings):
-    """Arguments for the paper's method. Untransformed, or the toy would be read as abundances."""
-    return {"method": "paper", "paper": crf.PaperSettings(**settings), "transform": "none"}
+    """Arguments for the paper's method."""
+    return {"method": "paper", "paper": crf.PaperSettings(**settings)}
 
 
 def toy_runs(n_sets, **settings):
@@ -73,7 +73,7 @@ def toy_baselines(n_sets):
         fits = {
             "k-means told K, one random start": kmeans(init="random", n_init=1).fit_predict(toy.X),
             "k-means told K, best of ten k-means++ starts": kmeans(n_init=10).fit_predict(toy.X),
-            "Default method": codes(cluster(toy, seed, transform="none")),
+            "Default method": codes(cluster(toy, seed)),
         }
         runs.append({name: scoring.error_rate(codes(toy, "truth"), fits[name]) for name in fits})
     errors = pd.DataFrame(runs)

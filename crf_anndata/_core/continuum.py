@@ -7,6 +7,7 @@ import numpy as np
 from .mean_field import Cloud, Partition, Rule
 
 _PRICE = 1.8
+_HIGHEST_PRICE = 0.042
 _GENES_PER_CLUSTER = 175
 _MOST_CLUSTERS = (6, 24)
 _SIZE_BIAS = 0.4
@@ -31,7 +32,7 @@ def spread(cloud: Cloud, partition: Partition) -> float:
 
 def cluster_price(cloud: Cloud, partition: Partition, n_genes: int) -> float:
     """The squares that one more cluster must explain. More genes support finer clusters."""
-    return _PRICE * spread(cloud, partition) / n_genes**0.75
+    return min(_PRICE / n_genes**0.75, _HIGHEST_PRICE) * spread(cloud, partition)
 
 
 def _alike(cloud: Cloud, partition: Partition) -> float:

@@ -13,6 +13,7 @@ _TESTED_GENES = 6000
 _BINS = 12
 _SMALLEST_BIN = 50
 _FEWEST_TESTED = 8
+_NEAR_SHARE = 0.05  # of the pairs of random shapes
 _SIGNIFICANT = 4.0  # standard deviations
 _MAX_PRIOR_DF = 100.0
 _CLEAR_RESPONSE = 3.0  # standard deviations
@@ -110,7 +111,7 @@ def _amplitude_of_noise(sample: Profiles, profiles: Profiles) -> float | None:
     top, top_error = _order_in(strongest)
     whole, whole_error = _order_in(shapes)
     if top < _SIGNIFICANT * top_error and whole < _SIGNIFICANT * whole_error:
-        return None
+        return 0.0 if _bunched(strongest) else None
     n_flat = 0
     for genes in bins:
         found, error = _order_in(genes)
@@ -159,6 +160,17 @@ def _order_in(shapes: np.ndarray) -> tuple[float, float]:
     df, scale = (free - 1) * (free + 2) / 2, len(shapes) * free * (free + 2) / 2
     # The added 1 allows for the long right tail of a chi-squared with few degrees of freedom.
     return float((_excess_moments(shapes) ** 2).sum() - df / scale), (np.sqrt(2 * df) + 1) / scale
+
+
+def _bunched(shapes: np.ndarray) -> bool:
+    """With 3 or 4 points, shapes lie on a circle or a sphere, where classes may balance out."""
+    n_genes, n_points = shapes.shape
+    if n_points > 4:
+        return False
+    near = np.cos(np.pi * _NEAR_SHARE) if n_points == 3 else 1 - 2 * _NEAR_SHARE
+    pairs = (np.count_nonzero(shapes @ shapes.T > near) - n_genes) / 2
+    by_chance = _NEAR_SHARE * n_genes * (n_genes - 1) / 2
+    return bool(pairs > 1.2 * by_chance + _SIGNIFICANT * np.sqrt(by_chance))
 
 
 def _change_point(shapes: np.ndarray, strongest: np.ndarray) -> int:

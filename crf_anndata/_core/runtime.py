@@ -64,9 +64,12 @@ def parallel_map(
         return [function(task) for task in tasks]
     executor = ThreadPoolExecutor(n_threads)
     try:
-        return list(executor.map(function, tasks))
-    finally:
-        executor.shutdown(cancel_futures=True)
+        results = list(executor.map(function, tasks))
+    except BaseException:  # Ctrl-C must not wait for the tasks under way
+        executor.shutdown(wait=False, cancel_futures=True)
+        raise
+    executor.shutdown()
+    return results
 
 
 def spans(length: int, size: int) -> list[slice]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from . import pipeline
 from .course import Course
 from .features import Profiles
 from .model import Model
-from .runtime import Progress
+from .runtime import Progress, parallel_map
 from .settings import MIN_GENES, Settings
 
 SHARE_DRAWN = 0.8
@@ -29,23 +30,27 @@ def resample(
 
     Each refit uses a random part of `profiles`; `relabel` applies it to the genes of `labels`.
     """
-    rng = np.random.default_rng(settings.seed)
     usable = np.flatnonzero(profiles.varies)
     n_drawn = min(max(int(SHARE_DRAWN * usable.size), MIN_GENES), usable.size)
-    jaccard, stays = np.zeros(labels.max() + 1), np.zeros(labels.size)
+    jaccard, stays = np.zeros((n_resamples, labels.max() + 1)), np.zeros(labels.size, np.int32)
+    lock = threading.Lock()
+
+    def refit(index: int) -> None:
+        rng = np.random.default_rng([settings.seed, index])
+        drawn = profiles.take(rng.choice(usable, n_drawn, replace=False))
+        alone = replace(settings, seed=int(rng.integers(2**31)), n_threads=1)
+        model = pipeline.fit(drawn, course, alone).model
+        if model.n_clusters:
+            again = relabel(model)
+            overlap = jaccard_table(labels, again, model.n_clusters)
+            jaccard[index] = overlap.max(axis=1)
+            with lock:
+                np.add(stays, again == overlap.argmax(axis=1)[labels], out=stays)
+        progress.advance()
+
     with Progress(n_resamples, "resample") as progress:
-        for _ in range(n_resamples):
-            drawn = profiles.take(rng.choice(usable, n_drawn, replace=False))
-            model = pipeline.fit(
-                drawn, course, replace(settings, seed=int(rng.integers(2**31)))
-            ).model
-            if model.n_clusters:
-                again = relabel(model)
-                overlap = jaccard_table(labels, again, model.n_clusters)
-                jaccard += overlap.max(axis=1)
-                stays += again == overlap.argmax(axis=1)[labels]
-            progress.advance()
-    return jaccard / n_resamples, np.where(labels >= 0, stays / n_resamples, np.nan)
+        parallel_map(refit, range(n_resamples), settings.n_threads)
+    return jaccard.mean(axis=0), np.where(labels >= 0, stays / n_resamples, np.nan)
 
 
 def jaccard_table(labels: np.ndarray, others: np.ndarray, n_others: int) -> np.ndarray:

@@ -13,7 +13,7 @@ _TOY_CENTRES = [(40, 45, 100), (85, 60, 100), (65, 100, 80), (55, 120, 120), (12
 _TOY_SD = 8.0
 
 # Cycles over the course and phase in cycles; None is the straight line.
-_WAVES = [(1.0, 0.0), (2.0, 0.25), (3.0, 0.5), (4.0, 0.75), None, (2.5, 0.0)]
+_WAVES = [(2.5, 0.0), (3.0, 0.25), (3.5, 0.5), (4.0, 0.75), None, (4.5, 0.0)]
 
 
 def toy(*, rng: Seed = 0) -> AnnData:
@@ -41,8 +41,9 @@ def sines(
 ) -> AnnData:
     """Draw the paper's simulated courses: four sines and a line over 20 times, with noise.
 
-    The paper gives no constants, so these are ours: sines of amplitude 1 with one to four cycles,
-    each a quarter cycle ahead of the last, and a line from -1 to 1. A sixth class has 2.5 cycles.
+    The paper gives no constants, so these are ours: sines of amplitude 1 with 2.5 to 4 cycles,
+    each a quarter cycle ahead of the last, and a line from -1 to 1. A sixth class has 4.5 cycles.
+    A slower sine would have nearly the slopes of the line.
 
     Parameters
     ----------

@@ -8,7 +8,7 @@ from .._core.pipeline import PAPER
 
 SCORES = {
     SEPARATED: "Log-likelihood",
-    OVERLAPPING: "BIC per gene",
+    OVERLAPPING: "Penalised\nlog-likelihood",
     CONTINUUM: "Variance explained,\nless the price",
     PAPER: "Negative energy",
 }
@@ -16,7 +16,7 @@ _REASONS = {
     SEPARATED: "The genes form separated classes. Clusters of the vote were merged until a valley "
     "in density lay between any two, and the likeliest labelling was chosen.",
     OVERLAPPING: "The genes form overlapping classes. No valley in density lies between them, so "
-    "they were counted by the Bayesian information criterion (BIC).",
+    "they were counted by the penalised likelihood of a model of signal and noise.",
     CONTINUUM: "The genes form a continuum, which has no true number of clusters. The threshold "
     "that explained the most variance, less a price for each cluster, was chosen.",
     PAPER: "The method as published votes at one threshold.",

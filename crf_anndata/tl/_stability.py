@@ -63,9 +63,7 @@ def crf_stability(
     def relabel(model: Model) -> np.ndarray:
         if pilot.size == unmasked.sum():
             return model.label(profiles, reader.course).labels
-        return pipeline.label_all(experiment.rows, reader, model, settings.n_threads).labels[
-            unmasked
-        ]
+        return pipeline.label_all(experiment.rows, reader, model, 1).labels[unmasked]
 
     genes = np.full(adata.n_obs, np.nan, np.float32)
     jaccard, genes[unmasked] = stability.resample(

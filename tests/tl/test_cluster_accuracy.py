@@ -50,6 +50,16 @@ def test_genes_that_follow_one_curve_are_one_cluster(amplitude_spread):
     assert n_clusters(clustered(course(values + rng.normal(0, 0.2, values.shape)))) == 1
 
 
+def test_overlapping_classes_spread_evenly_around_three_times_are_not_noise():
+    rng = np.random.default_rng(0)
+    angles = rng.normal(np.repeat(np.arange(5), 80) * 2 * np.pi / 5, 0.2)
+    assert (
+        4
+        <= n_clusters(clustered(course(np.cos(angles[:, None] + np.arange(3) * 2 * np.pi / 3))))
+        <= 6
+    )
+
+
 def test_curves_without_noise_are_told_apart():
     shapes = np.array([[0, 1, 2, 3, 4.5], [4.5, 3, 2, 1, 0], [0, 3, 4.5, 3, 0]])
     adata = clustered(course(np.repeat(shapes, 30, axis=0)))
