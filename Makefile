@@ -24,11 +24,13 @@ clean:
 $(VENV)/.installed: pyproject.toml
 	sh scripts/make-venv.sh $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --editable .
+	$(VENV)/bin/python -m compileall -q crf_anndata
 	touch $@
 
 $(VENV)/.ready-to-test: pyproject.toml
 	sh scripts/make-venv.sh $(VENV)
 	$(VENV)/bin/python -m pip install --quiet --editable ".[test,lint]"
+	$(VENV)/bin/python -m compileall -q crf_anndata
 	sh scripts/install-rpy2.sh $(VENV)/bin/python
 	touch $@
 
@@ -40,4 +42,5 @@ $(VENV)/.ready-to-test: pyproject.toml
 
 .env-conda/.ready-to-test: .env-conda/.created pyproject.toml
 	.env-conda/bin/python -m pip install --quiet --editable ".[test,lint]"
+	.env-conda/bin/python -m compileall -q crf_anndata
 	touch $@

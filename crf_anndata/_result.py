@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +35,12 @@ def _names(names: Sequence[str]) -> pd.Index:
 
 
 def categorical(codes: np.ndarray, names: Sequence[str]) -> pd.Categorical:
-    return pd.Categorical.from_codes(codes, _names(names), validate=False)
+    return pd.Categorical.from_codes(codes, dtype=_dtype(tuple(names)), validate=False)
+
+
+@lru_cache(maxsize=64)  # checking the names costs as much as clustering a few dozen genes
+def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(_names(names))
 
 
 def _codes(column: pd.Series, names: Sequence[str]) -> np.ndarray:
@@ -216,13 +222,14 @@ def write_peer(
     key: str,
     labels: pd.Categorical,
     posteriors: pd.DataFrame,
+    features: np.ndarray,
     record: Mapping[str, Any],
 ) -> None:
     """Another method's result, laid out like ours."""
     commit(
         adata,
         obs={key: labels, f"{key}_confidence": posteriors.max(axis=1).to_numpy()},
-        obsm={f"{key}_membership": posteriors},
+        obsm={f"{key}_membership": posteriors, f"X_{key}": features},
         uns={key: dict(record), f"{key}_colors": None},
     )
 

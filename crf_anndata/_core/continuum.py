@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .mean_field import Cloud, Partition, Rule
+from .runtime import kernel
 
 _PRICE = 1.8
 _HIGHEST_PRICE = 0.042
@@ -44,13 +45,28 @@ def most_clusters(n_genes: int) -> int:
     return min(max(n_genes // _GENES_PER_CLUSTER, _MOST_CLUSTERS[0]), _MOST_CLUSTERS[1])
 
 
-def merge_costs(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Clusters x clusters: the squares left unexplained by merging the two (Ward 1963)."""
-    inner = np.einsum("af,bf->ab", centres, centres)
-    lengths = inner.diagonal()
-    costs = (lengths[:, None] + lengths - 2 * inner) / (1 / sizes[:, None] + 1 / sizes)
-    np.fill_diagonal(costs, np.inf)
+def merge_costs(centres: np.ndarray, sizes: np.ndarray, alike: float = 2.0) -> np.ndarray:
+    """Clusters x clusters: the squares left unexplained by merging the two (Ward 1963).
+
+    A pair whose centres correlate above `alike` gets -1.
+    """
+    costs = np.full((sizes.size, sizes.size), np.inf)
+    _merge_costs(np.ascontiguousarray(centres), sizes, alike, costs)
     return costs
+
+
+@kernel
+def _merge_costs(centres: np.ndarray, sizes: np.ndarray, alike: float, costs: np.ndarray) -> None:
+    for first in range(sizes.size):
+        for second in range(first):
+            inner, square, other_square = 0.0, 0.0, 0.0
+            for feature in range(centres.shape[1]):
+                inner += centres[first, feature] * centres[second, feature]
+                square += centres[first, feature] ** 2
+                other_square += centres[second, feature] ** 2
+            cost = (square + other_square - 2 * inner) / (1 / sizes[first] + 1 / sizes[second])
+            look_alike = inner > alike * np.sqrt(square * other_square)
+            costs[first, second] = costs[second, first] = -1.0 if look_alike else cost
 
 
 def coarsen(
@@ -68,10 +84,7 @@ def coarsen(
     """
     settled, sweeps = False, 60 if cloud.n_genes <= _SETTLED_FULLY else 15
     while True:
-        costs = merge_costs(partition.centres, partition.sizes)
-        directions = partition.directions
-        look_alike = np.einsum("af,bf->ab", directions, directions) > alike
-        costs[look_alike & (costs < np.inf)] = -1
+        costs = merge_costs(partition.centres, partition.sizes, alike)
         kept, absorbed = divmod(int(costs.argmin()), partition.n_clusters)
         if partition.n_clusters > most or costs[kept, absorbed] < price:
             partition, settled = cloud.settle(partition.joined(kept, absorbed), rule, 3), False

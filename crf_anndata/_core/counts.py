@@ -91,7 +91,7 @@ def empty_samples(counts: np.ndarray) -> np.ndarray:
 
 
 def is_short_list(counts: np.ndarray) -> bool:
-    return np.count_nonzero((counts > 0).any(axis=1)) < SHORT_LIST
+    return int(np.count_nonzero((counts > 0).any(axis=1))) < SHORT_LIST
 
 
 def fit_scaling(counts: np.ndarray, course: Course | None, transform: Transform) -> Scaling:

@@ -48,7 +48,7 @@ def summarize(values: np.ndarray, course: Course) -> Profiles:
     )
     needed = max(min(3, n_points), int(np.ceil(n_points * (1 - MAX_MISSING_SHARE))))
     _summarize(
-        np.require(values, np.float64, "CW"),
+        np.require(values, np.float64, ["C", "W"]),
         course.point_of_sample,
         course.series_of_sample,
         course.times,

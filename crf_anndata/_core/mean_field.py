@@ -80,7 +80,7 @@ class Cloud:
     """Genes' shapes times their weights, laid out as tiles x features x TILE for scoring."""
 
     def __init__(self, shapes: np.ndarray, amplitude: np.ndarray, half_amplitude: float) -> None:
-        self.shapes = np.require(shapes, np.float32, "CW")
+        self.shapes = np.require(shapes, np.float32, ["C", "W"])
         self.amplitude, self.half_amplitude = amplitude, half_amplitude
         self.weights = weigh(amplitude, half_amplitude)
         self.n_genes, self.n_features = shapes.shape

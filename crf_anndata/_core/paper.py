@@ -51,7 +51,7 @@ class PoolModel:
                 n_similar=self.n_similar,
                 use_different=self.use_different,
                 seed=self.seed,
-                reference=np.require(self.points, np.float32, "CW"),
+                reference=np.require(self.points, np.float32, ["C", "W"]),
             )
             pools.refresh(visits=_VISITS_TO_PREDICT)
             labelling.put(usable[span], self.count_votes(pools))

@@ -24,7 +24,7 @@ _QUIET_SECONDS = 2.0
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, without the GIL, and keep the machine code on disk."""
-    options = {"nogil": True, "fastmath": _VECTORISE, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "fastmath": _VECTORISE, "error_model": "numpy"}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the install folder nor the user's cache folder is writable

@@ -102,9 +102,9 @@ def _sweep(
     labels: np.ndarray,
     sizes: np.ndarray,
     tally: np.ndarray,
-) -> tuple[int, float]:
+) -> tuple[int, np.float64]:
     """Give each gene in turn the cheapest label in its pool; a tie keeps the label it has."""
-    changed, energy = 0, 0.0
+    changed, energy = 0, np.float64(0)
     for gene in range(len(members)):
         total, own_threshold = np.float32(0), np.float32(threshold)
         if n_attracting > 0:

@@ -40,6 +40,7 @@ def _interface() -> Any:
             "R is missing: it is not on the PATH, and R_HOME is not set. Install it with: "
             "conda install -c conda-forge r-base r-mclust rpy2"
         )
+    library_path = os.environ.get("LD_LIBRARY_PATH")
     try:
         from rpy2 import rinterface
 
@@ -49,6 +50,11 @@ def _interface() -> Any:
             f"rpy2 is missing or cannot start R ({error}). Install it with: pip install rpy2 "
             "(for R before 4.5: pip install rpy2==3.5.17)"
         ) from error
+    finally:
+        # rpy2 puts R's library folders first, and child processes would load the wrong Python.
+        os.environ.pop("LD_LIBRARY_PATH", None)
+        if library_path is not None:
+            os.environ["LD_LIBRARY_PATH"] = library_path
     return rinterface
 
 

@@ -109,8 +109,10 @@ def mclust(
         "params": {"features": features, "rng": search["seed"], "version": fit["version"]},
     }
     target = _result.copy_of(adata) if copy else adata
-    _result.write_peer(target, key_added, _result.categorical(labels, names), posteriors, record)
-    target.obsm[f"X_{key_added}"] = _for_all_genes(adata, rows, matrix)
+    given = _for_all_genes(adata, rows, matrix)
+    _result.write_peer(
+        target, key_added, _result.categorical(labels, names), posteriors, given, record
+    )
     return target if copy else None
 
 

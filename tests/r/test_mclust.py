@@ -124,3 +124,13 @@ def test_what_is_missing_comes_with_its_install_command(setup, command):
     code = f"import os, sys, crf_anndata as crf; {setup}; crf.tl.mclust(crf.datasets.simulate())"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert command in done.stderr.splitlines()[-1]
+
+
+@pytest.mark.r
+def test_starting_r_leaves_the_library_path_of_child_processes_alone():
+    code = (
+        "import os, crf_anndata as crf; before = os.environ.get('LD_LIBRARY_PATH'); "
+        "crf.tl.mclust(crf.datasets.simulate([20, 20]), G=[2]); "
+        "assert os.environ.get('LD_LIBRARY_PATH') == before"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
