@@ -79,19 +79,21 @@ def prepare(
         raise ValueError("adata has no genes. Check the filter that made it.")
     pilot = choose_pilot(rows, mask, seed)
     values = rows.take(pilot)
-    scaling = transform if isinstance(transform, Scaling) else None
-    if scaling is None:
+    scaling = None
+    if isinstance(transform, Scaling):
+        scaling = transform
+    elif transform != "none":
         one_of("transform", transform, counts.TRANSFORMS)
-    if (
-        isinstance(transform, str)
-        and transform != "none"
-        and not (transform == "auto" and is_logged(adata, layer))
-    ):
         # Depth shows in all genes, also those that the mask leaves out.
         sample = values if mask is None else rows.take(choose_pilot(rows, None, seed))
-        if transform != "auto" or counts.looks_linear(sample):
+        if transform != "auto" or _needs_log(sample, is_logged(adata, layer)):
             scaling = fit_scaling(adata, sample, design, transform)
     return Experiment(rows, design, Reader(design.course, scaling), mask, pilot, values)
+
+
+def _needs_log(values: np.ndarray, marked_as_logged: bool) -> bool:
+    """The mark outlives `adata.X = adata.layers["counts"]`, so large values overrule it."""
+    return counts.looks_linear(values) and (not marked_as_logged or counts.beyond_log(values))
 
 
 def is_logged(adata: AnnData, layer: str | None) -> bool:

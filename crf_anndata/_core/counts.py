@@ -65,9 +65,8 @@ def looks_linear(values: np.ndarray) -> bool:
     return bool((steep and close and wide) or swings)
 
 
-def may_be_linear(values: np.ndarray) -> bool:
-    """For a few genes that are expected to be on a linear scale."""
-    return looks_linear(values) or bool((values > _LARGEST_LOG_VALUE).any())
+def beyond_log(values: np.ndarray) -> bool:
+    return bool(((values > _LARGEST_LOG_VALUE) & (values < np.inf)).any())
 
 
 def median_of_ratios(counts: np.ndarray) -> np.ndarray:

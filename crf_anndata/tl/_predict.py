@@ -210,7 +210,7 @@ def _read_like(
         chosen = reference.params["transform"]
         if stored is not None and 0 < new.n_obs < counts.SHORT_LIST:
             values = rows_of(new, layer).take(np.arange(new.n_obs))
-            chosen = stored if counts.may_be_linear(values) else chosen
+            chosen = stored if counts.looks_linear(values) or counts.beyond_log(values) else chosen
     experiment = prepare(
         new,
         time_key=time_key,

@@ -61,6 +61,12 @@ def test_log_values_are_left_alone(offset):
     ]
 
 
+def test_counts_put_back_into_x_are_known_again():
+    adata = crf.pp.normalize_counts(simulate_counts(), copy=True)
+    adata.X = adata.layers["counts"].astype(float)
+    assert ari(clustered(adata)) > 0.9
+
+
 def test_an_empty_library_is_named():
     with pytest.raises(ValueError, match="'s2' is zero for every gene"):
         crf.tl.crf_cluster(counts(2000, np.array([1, 1, 0, 1, 1])))
