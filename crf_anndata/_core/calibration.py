@@ -10,11 +10,12 @@ import numpy as np
 from .centre_model import CentreModel, residual
 from .course import Course
 from .features import Profiles
-from .flat import Noise, share_in_genome
+from .flat import Noise, clear_response
 from .mean_field import unit_rows
 
 _CALIBRATION_GENES = 3000
 _FINEST = 1e-3  # the least noise assumed, relative to a response, so that none is divided by
+_WEAK_RESPONSE = 0.07  # the gain in correlation, over chance, of genes that do change
 _GOOD_FIT = 0.6  # a gene that correlates this well with its cluster is never an outlier
 
 
@@ -67,33 +68,46 @@ def calibrate(
         model = _with_temperature(model, sample, labelling.nearest, correlation)
     response = profiles.amplitude / noise.of_means(profiles, course)
     residuals = np.maximum(residual(response[rows], correlation), _FINEST * response[rows])
+    clear, strengths = (
+        clear_response(response[rows], correlation, course.n_points),
+        response[rows] * correlation,
+    )
     flat_share = 1 - changing.mean()
-    if is_genome:
-        flat_share += changing.mean() * share_in_genome(
-            response[rows], correlation, course.n_points
-        )
+    if not is_genome and 0 < flat_share < 0.5 and _follow_clusters(model, profiles.take(~changing)):
+        flat_share = 0.0
+    if is_genome:  # real noise favours directions too, and so passes the screen
+        flat_share += changing.mean() * np.mean(strengths < clear)
     return replace(
         model,
         max_residual=fences(residuals)[1],
         min_correlation=float(np.clip(fences(correlation)[0], 0.0, _GOOD_FIT)),
         min_strength=_flat_below(
-            model, profiles, flat_share, response, response[rows] * np.abs(correlation)
+            model, profiles, response, flat_share, min(clear, np.abs(strengths).min())
         ),
     )
 
 
+def _follow_clusters(model: CentreModel, doubtful: Profiles) -> bool:
+    """Whether genes too weak to pass one by one fit the clusters better than when shuffled."""
+    doubtful = doubtful.take(slice(_CALIBRATION_GENES))
+    order = np.random.default_rng(0).random(doubtful.shape.shape).argsort(axis=1)
+    shuffled = doubtful._replace(
+        shape=np.take_along_axis(doubtful.shape, order, 1),
+        observed=np.take_along_axis(doubtful.observed, order, 1),
+    )
+    gain = model.weigh_up(doubtful)[1] - model.weigh_up(shuffled)[1]
+    return bool(gain.mean() > _WEAK_RESPONSE + 1.5 * gain.std() / np.sqrt(gain.size))
+
+
 def _flat_below(
-    model: CentreModel,
-    profiles: Profiles,
-    flat_share: float,
-    response: np.ndarray,
-    sampled: np.ndarray,
+    model: CentreModel, profiles: Profiles, response: np.ndarray, flat_share: float, at_most: float
 ) -> float:
     """The strength, along a cluster's shape, under which a gene counts as flat."""
     if flat_share == 0:  # no gene here is flat, but a new one that is weaker than all of them is
         weakest = np.argpartition(response, response.size // 20)[: response.size // 20 + 1]
         strengths = response[weakest] * np.abs(model.weigh_up(profiles.take(weakest))[1])
-        return 0.8 * float(min(strengths.min(), sampled.min()))
+        margin = 0.85 * response.size / (response.size + 40)  # few genes show less of the range
+        return margin * float(min(strengths.min(), at_most))
     # The flat genes have been counted; now that shapes are known, these pick them better.
     return float(np.quantile(response * np.abs(model.weigh_up(profiles)[1]), flat_share))
 

@@ -176,17 +176,11 @@ def _bunched(shapes: np.ndarray) -> bool:
 def _change_point(shapes: np.ndarray, strongest: np.ndarray) -> int:
     """The last of the genes, in order of amplitude, that do not share the strong ones' shapes."""
     favoured = _excess_moments(strongest).astype(np.float32)
-    agreement = (
-        np.einsum("gf,gf->g", shapes @ favoured, shapes) - favoured.trace() / shapes.shape[1]
-    )
-    return int(np.cumsum(0.4 * (favoured**2).sum() - agreement).argmax())
+    along = np.einsum("gf,gf->g", shapes @ favoured, shapes) - favoured.trace() / shapes.shape[1]
+    return int(np.cumsum(0.4 * (favoured**2).sum() - along).argmax())
 
 
-def share_in_genome(response: np.ndarray, correlation: np.ndarray, n_points: int) -> float:
-    """The share of clustered genes that follow their cluster no more than noise could.
-
-    Real noise favours directions too, and so passes the screen.
-    """
+def clear_response(response: np.ndarray, correlation: np.ndarray, n_points: int) -> float:
+    """The strength along a cluster's shape that the noise about the clusters seldom reaches."""
     residual = np.median(response * np.sqrt(1 - correlation.clip(-1, 1) ** 2))
-    deviation = residual / np.sqrt(max(n_points - 2, 1))
-    return float(np.mean(response * correlation < _CLEAR_RESPONSE * deviation))
+    return _CLEAR_RESPONSE * float(residual) / np.sqrt(max(n_points - 2, 1))

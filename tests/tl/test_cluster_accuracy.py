@@ -86,6 +86,11 @@ def test_replicates_tell_a_small_steady_change_from_a_large_noisy_one():
     assert assigned[200:].mean() < 0.03
 
 
+def test_weak_responses_that_share_shapes_are_not_flat():
+    adata = clustered(simulate([300] * 3, times=8, replicates=3, noise=2.5))
+    assert adata.obs["crf"].notna().mean() > 0.95
+
+
 def test_donors_with_their_own_levels_do_not_hide_a_response():
     adata = simulate([100] * 3, times=8, replicates=3, n_flat=600)
     adata.var = adata.var[["time"]].assign(donor=adata.var.groupby("time").cumcount())
