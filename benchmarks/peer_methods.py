@@ -53,7 +53,7 @@ def leiden(genes, seed):
     import scanpy
 
     adata = AnnData(genes.astype(np.float32))
-    scanpy.pp.neighbors(adata, use_rep="X", random_state=seed)
+    scanpy.pp.neighbors(adata, random_state=seed)  # on X itself, up to 50 times
     scanpy.tl.leiden(adata, flavor="igraph", n_iterations=2, random_state=seed)
     return codes(adata, "leiden")
 
