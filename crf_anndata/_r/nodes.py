@@ -45,7 +45,7 @@ def to_node(value: Any) -> Node:
     if isinstance(value, pd.DataFrame):
         return _frame(value)
     if isinstance(value, pd.Series | pd.Index | pd.Categorical):
-        return _column(pd.Series(value))
+        return _column(value if isinstance(value, pd.Series) else pd.Series(value))
     if sparse.issparse(value):
         return _sparse(value)
     if isinstance(value, list | tuple) and not all(map(np.isscalar, value)):
@@ -53,7 +53,7 @@ def to_node(value: Any) -> Node:
     array = np.asarray(value)
     if array.dtype.names:
         return _frame(pd.DataFrame(array))
-    node = _vector(array.ravel("F"))
+    node = _vector(array.T if array.ndim > 1 and array.dtype.kind == "f" else array.ravel("F"))
     if array.ndim > 1 or array.shape == (1,):
         node = _with(node, dim=_vector(np.array(array.shape)))
     if array.dtype.kind in "iuf" and array.dtype.name not in _NATIVE_DTYPES:
@@ -84,7 +84,8 @@ def _vector(values: np.ndarray) -> Node:
     # A larger integer, such as a seed, would be rounded as a double: it goes as text.
     if kind == "f" or (kind in "iu" and np.abs(values).max() <= 2**53):
         data = _bytes(values, np.float64)
-        np.putmask(np.frombuffer(data), np.isnan(values), _NA_DOUBLE)
+        if (missing := np.isnan(values)).any():
+            np.frombuffer(data)[np.flatnonzero(missing)] = _NA_DOUBLE
         return {"type": "double", "data": data}
     node, missing = _strings([str(value) for value in values]), np.flatnonzero(pd.isna(values))
     return node | {"missing": _bytes(missing, np.int32)} if missing.size else node
@@ -92,7 +93,7 @@ def _vector(values: np.ndarray) -> Node:
 
 def _bytes(values: np.ndarray, dtype: type) -> bytearray:
     data = bytearray(values.size * np.dtype(dtype).itemsize)
-    np.frombuffer(data, dtype)[:] = values
+    np.frombuffer(data, dtype).reshape(values.shape)[...] = values
     return data
 
 
