@@ -164,14 +164,13 @@ def _finish(cloud: Cloud, search: Search, recount: Recount, seed: int) -> Ballot
         if recount(len(directions), search.structure) == len(directions):
             return ballot
         partition = cloud.start(directions, rule, sweeps=3)
+    elif search.structure == CONTINUUM:
+        assert search.partition is not None
+        cut = continuum.extend(cloud, search.partition)
+        partition = continuum.make_room(cloud, cut, add_rare_classes(cloud, cut, rule, seed))
     else:
         assert search.partition is not None
-        partition = search.partition
-        if partition.labels.size < cloud.n_genes:
-            if search.structure == CONTINUUM:
-                partition = continuum.extend(cloud, partition.centres)
-            else:
-                partition = cloud.start(partition.centres, rule, sweeps=1)
+        partition = cloud.start(search.partition.centres, rule, sweeps=1)
         partition = add_rare_classes(cloud, partition, rule, seed)
     target = recount(partition.n_clusters, search.structure)
     if target != partition.n_clusters:

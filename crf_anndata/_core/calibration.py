@@ -68,10 +68,8 @@ def calibrate(
         model = _with_temperature(model, sample, labelling.nearest, correlation)
     response = profiles.amplitude / noise.of_means(profiles, course)
     residuals = np.maximum(residual(response[rows], correlation), _FINEST * response[rows])
-    clear, strengths = (
-        clear_response(response[rows], correlation, course.n_points),
-        response[rows] * correlation,
-    )
+    clear = clear_response(response[rows], correlation, course.n_points)
+    strengths = response[rows] * correlation
     flat_share = 1 - changing.mean()
     if not is_genome and 0 < flat_share < 0.5 and _follow_clusters(model, profiles.take(~changing)):
         flat_share = 0.0

@@ -7,7 +7,7 @@ import numpy as np
 from .calibration import Ballot
 from .continuum import merge_costs, spread
 from .labelling import cluster_means
-from .mean_field import BY_SHAPE, Cloud, Partition, unit_rows
+from .mean_field import BY_SHAPE, Cloud, Partition, Rule, unit_rows
 from .separation import Pairs, compare_pairs
 from .whitening import whitener
 
@@ -15,6 +15,7 @@ _SAME_SHAPE = 0.9  # correlations between mean profiles
 _SIMILAR_SHAPE = 0.75
 _MINOR_SHARE = 0.03  # of the variance between all genes
 _SMALL_SHARE = 0.25  # of the size of the average gene's cluster
+_RARE_SHARE = 0.01
 _NOISE_GENES = 1500
 _ELONGATED = 3.0  # times the variance of the average axis
 
@@ -58,12 +59,8 @@ def split_hidden(cloud: Cloud, partition: Partition) -> Partition:
     step = 0.1 * unit_rows(axes[wide])
     seeds = np.vstack([directions[~wide], directions[wide] + step, directions[wide] - step])
     finer, _ = join_pieces(cloud, seeds)
-    return (
-        finer
-        if finer.n_clusters > partition.n_clusters
-        and class_score(cloud, finer) > class_score(cloud, partition)
-        else partition
-    )
+    is_better = class_score(cloud, finer) > class_score(cloud, partition)
+    return finer if is_better and finer.n_clusters > partition.n_clusters else partition
 
 
 def _one_class(cloud: Cloud, partition: Partition, pairs: Pairs) -> np.ndarray:
@@ -119,6 +116,12 @@ def class_score(cloud: Cloud, partition: Partition) -> float:
 
 def ballot(cloud: Cloud, partition: Partition) -> Ballot:
     """Classes compete by shape and by size, and discount the axes along which noise is large."""
+    if partition.sizes.min() < _RARE_SHARE * cloud.n_genes:
+        # Until sizes count, strays from large classes swell a rare one and pull at its centre.
+        prior = 1 / (max(cloud.n_features - 1, 1) * np.sqrt(partition.explained / cloud.n_genes))
+        partition = cloud.settle(
+            partition, Rule(by_direction=True, size_bias=float(prior)), sweeps=3
+        )
     directions = partition.directions[:, : cloud.n_features]
     labels = partition.labels[:_NOISE_GENES]
     responses = cloud.shapes[:_NOISE_GENES] * cloud.weights[:_NOISE_GENES, None]

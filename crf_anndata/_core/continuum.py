@@ -123,8 +123,19 @@ def improve(
     return found[0]
 
 
-def extend(cloud: Cloud, centres: np.ndarray) -> Partition:
+def extend(cloud: Cloud, sample: Partition) -> Partition:
     """From a sample's clusters to those of all genes."""
+    if sample.labels.size == cloud.n_genes:
+        return sample
     vote = rule(cloud.n_genes)
-    partition = cloud.start(centres, vote, sweeps=3)
-    return coarsen(cloud, partition, vote, most=len(centres), alike=_alike(cloud, partition))
+    partition = cloud.start(sample.centres, vote, sweeps=3)
+    return coarsen(cloud, partition, vote, most=sample.n_clusters, alike=_alike(cloud, partition))
+
+
+def make_room(cloud: Cloud, cut: Partition, with_rare: Partition) -> Partition:
+    """Rare classes, which come last in `with_rare`, count towards the most clusters allowed."""
+    if with_rare.n_clusters <= _MOST_CLUSTERS[1]:
+        return with_rare
+    vote, rare = rule(cloud.n_genes), with_rare.centres[cut.n_clusters :]
+    coarser = coarsen(cloud, cut, vote, most=max(_MOST_CLUSTERS[1] - len(rare), _MOST_CLUSTERS[0]))
+    return cloud.start(np.vstack([coarser.centres, rare]), vote, sweeps=2)

@@ -120,6 +120,13 @@ def test_a_continuum_is_cut_into_a_few_arcs():
     assert adata.obs["crf"].notna().mean() > 0.97
 
 
+def test_a_rare_class_beside_a_continuum_gets_its_own_cluster():
+    rare = 2 * (-1) ** np.arange(16) + np.random.default_rng(0).normal(0, 0.3, (40, 16))
+    labels = codes(clustered(course(np.vstack([rare, continuum(30_000).X]))))
+    assert set(labels[:40]) == {labels[0]} != {-1}
+    assert (labels == labels[0]).sum() < 80
+
+
 def test_in_a_genome_most_genes_that_only_drift_are_flat():
     drift = np.random.default_rng(0).normal(0, 0.1, (3000, 16))
     drift += np.roll(drift, 1, axis=1) / 2
