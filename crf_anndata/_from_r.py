@@ -99,8 +99,8 @@ def _restore(adata: AnnData, result: Parts) -> None:
     _result.commit(adata, uns={_KEY: record})
     stored = _result.read(adata, _KEY)
     labelling = Labelling(
-        pd.Index(stored.clusters).get_indexer(genes["nearest"].astype(object)).astype(np.int32),
-        pd.Index(_result.STATUSES).get_indexer(genes["status"].astype(object)).astype(np.int8),
+        _result.codes_in(genes["nearest"], stored.clusters).astype(np.int32),
+        _result.codes_in(genes["status"], _result.STATUSES).astype(np.int8),
         result["membership"].astype(np.float32),
     )
     model, profiles = stored.model, stored.profiles.to_numpy()

@@ -43,7 +43,8 @@ def _dtype(names: tuple[str, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(_names(names))
 
 
-def _codes(column: pd.Series, names: Sequence[str]) -> np.ndarray:
+def codes_in(column: pd.Series, names: Sequence[str]) -> np.ndarray:
+    """Each label's place among `names`; -1 if it is missing or not one of them."""
     values = pd.Categorical(column)
     return np.append(_names(names).get_indexer(values.categories), -1)[values.codes]
 
@@ -365,11 +366,11 @@ class Result:
     def labelling(self) -> Labelling:
         """In the model's order of clusters."""
         labelling = Labelling(
-            _codes(self.nearest, self.clusters).astype(np.int32),
-            _codes(self.status, STATUSES).astype(np.int8),
+            codes_in(self.nearest, self.clusters).astype(np.int32),
+            codes_in(self.status, STATUSES).astype(np.int8),
             self.membership[self.clusters].to_numpy(np.float32),
         )
-        if not np.array_equal(labelling.labels, _codes(self.labels, self.clusters)):
+        if not np.array_equal(labelling.labels, codes_in(self.labels, self.clusters)):
             raise ValueError(
                 f"obs[{self.key!r}] was edited, and no longer agrees with its model. Keep your "
                 "labels in another column, and run tl.crf_cluster again."

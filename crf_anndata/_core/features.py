@@ -231,3 +231,9 @@ def slopes(profiles: Profiles, course: Course) -> np.ndarray:
     starts, ends = course.steps()
     change = profiles.amplitude[:, None] * (profiles.shape[:, ends] - profiles.shape[:, starts])
     return change / (course.times[ends] - course.times[starts])
+
+
+def of_kind(kind: str, profiles: Profiles, course: Course) -> np.ndarray:
+    if kind == "slopes":
+        return slopes(profiles, course)
+    return levels(profiles) if kind == "levels" else values(profiles)

@@ -77,9 +77,7 @@ def _usable(profiles: Profiles, kind: str) -> np.ndarray:
 
 
 def _points(profiles: Profiles, course: Course, kind: str) -> np.ndarray:
-    if kind == "slopes":
-        return as_points(features.slopes(profiles, course))
-    return as_points(features.levels(profiles) if kind == "levels" else features.values(profiles))
+    return as_points(features.of_kind(kind, profiles, course))
 
 
 def resolve(settings: PaperSettings, n_genes: int) -> tuple[int, int]:

@@ -12,6 +12,7 @@ import pandas as pd
 from .. import _result
 from .._core import features
 from .._core.labelling import cluster_means
+from .._core.mean_field import unit_rows
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -58,10 +59,6 @@ class Courses:
                 "show. get.genes gives the reason for each gene."
             )
         return self
-
-
-def unit_rows(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
 
 
 def gene_names(adata: AnnData, gene_symbols: str | None) -> np.ndarray:

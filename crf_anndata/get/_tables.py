@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .. import _result
-from ._courses import Courses, read_courses, unit_rows
+from .._core.mean_field import unit_rows
+from ._courses import Courses, read_courses
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -190,7 +191,7 @@ def _peaks(result: _result.Result, levels: np.ndarray, varies: np.ndarray) -> di
 def _next_cluster(courses: Courses) -> pd.Categorical:
     result = courses.result
     membership = result.membership[result.clusters].to_numpy()
-    nearest = pd.Index(result.clusters, dtype=object).get_indexer(result.nearest.astype(object))
+    nearest = _result.codes_in(result.nearest, result.clusters)
     codes = np.where(courses.codes < 0, nearest, -1)
     if len(result.clusters) > 1:
         assigned = np.flatnonzero(courses.codes >= 0)

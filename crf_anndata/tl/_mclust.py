@@ -156,10 +156,7 @@ def mclust_input(
     profiles = experiment.profiles(rows)
     pipeline.require_enough_genes(profiles)
     usable = profiles.take(profiles.varies)
-    if features == "slopes":
-        matrix = core_features.slopes(usable, experiment.design.course)
-    else:
-        matrix = (core_features.levels if features == "levels" else core_features.values)(usable)
+    matrix = core_features.of_kind(features, usable, experiment.design.course)
     return rows[profiles.varies], _at_full_rank(matrix.astype(np.float64)), features
 
 
